@@ -1,0 +1,70 @@
+// What callers give to a plan and learn from it, whatever the operation.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "wavetile/core/number.hpp"
+#include "wavetile/runtime/buffer.hpp"
+
+namespace wavetile {
+
+/// An operation's element types, where they are not all the same.
+template <Number InputType, Number OutputType>
+struct Types {
+    using Input = InputType;
+    using Output = OutputType;
+};
+
+/// How a long reduction is shared among blocks. Every way gives the same bits on every run.
+enum class Split {
+    automatic,
+    none,
+    split_k,   ///< Each tile's reduction is cut into equal parts.
+    stream_k,  ///< The steps of the last, partial round of tiles are shared evenly.
+};
+
+struct PlanOptions {
+    /// The planner uses no more. Every valid problem runs with 0.
+    std::size_t workspace_limit = ~std::size_t{0};
+    Split split = Split::automatic;
+    /// With `Split::split_k`: the number of parts, or 0 to let the planner pick. A reduction with
+    /// fewer steps than this gets one part a step.
+    int parts = 0;
+};
+
+/// Scratch memory on the device, aligned to 16 bytes. Its content before a run does not matter.
+struct Workspace {
+    void* data = nullptr;
+    std::size_t bytes = 0;
+
+    Workspace() = default;
+    Workspace(void* memory, std::size_t size) : data(memory), bytes(size) {}
+    // NOLINTBEGIN(google-explicit-constructor)
+    /// The caller vouches for the size.
+    Workspace(void* memory) : data(memory), bytes(memory == nullptr ? 0 : ~std::size_t{0}) {}
+    Workspace(const DeviceBuffer& buffer) : data(buffer.data()), bytes(buffer.bytes()) {}
+    // NOLINTEND(google-explicit-constructor)
+};
+
+/// One kernel launch of a plan.
+struct LaunchSummary {
+    enum class Role {
+        repack,     ///< Copies a tensor into a layout that a faster kernel can read.
+        gemm,
+        add_parts,  ///< Finishes a split reduction.
+    };
+    Role role;
+    std::string instance;
+    int blocks;
+    int threads;
+    /// For `Role::gemm`: the sizes of the matrix views that the kernel was given.
+    Long batch = 0;
+    Long m = 0;
+    Long n = 0;
+    Long k = 0;
+    /// For `Role::gemm`: how many elements along k lie together in LDS (CK's K1).
+    int k_pack = 0;
+};
+
+}  // namespace wavetile

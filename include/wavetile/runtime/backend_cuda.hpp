@@ -1,0 +1,144 @@
+// The CUDA runtime. The driver library is reached through it, so a program links only the runtime
+// and starts on a machine with no driver.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+#include <cstring>
+
+#include "wavetile/arch/tensor_map.hpp"
+
+#define WAVETILE_GPU(name) cuda##name
+#include "wavetile/runtime/backend_gpu.hpp"
+
+namespace wavetile::detail::backend {
+
+inline constexpr const char* name = "CUDA";
+
+[[gnu::cold]] inline Status describe(int ordinal, char (&text)[256], Device& device) {
+    cudaDeviceProp properties{};
+    WAVETILE_TRY(checked(cudaGetDeviceProperties(&properties, ordinal), "describing the device"));
+    std::memcpy(text, properties.name, sizeof(text) - 1);
+    if (properties.major < 8) {
+        return Status::unsupported("{} has compute capability {}.{}; wavetile needs 8.0 or later",
+                                   text, properties.major, properties.minor);
+    }
+    device = {.name = text,
+              .target = properties.major == 9 ? Target::sm_90a : Target::sm_80,
+              .compute_units = properties.multiProcessorCount,
+              .memory_bytes = properties.totalGlobalMem,
+              .is_emulated = false};
+    return {};
+}
+
+inline Result<Device> current_device() {
+    const auto ordinal = device_ordinal("NVIDIA");
+    if (!ordinal) return ordinal.status();
+    return described_once(*ordinal, describe);
+}
+
+/// Whether the code that this device would run has the kernel's body. It has not if, say, a Hopper
+/// kernel was built for `sm_90` rather than `sm_90a`: the empty entry then allows only one thread.
+inline bool has_body(const KernelEntry& kernel) {
+    int ordinal = 0;
+    if (cudaGetDevice(&ordinal) != cudaSuccess) return false;
+    const UnsignedLong device_bit = UnsignedLong{1} << (ordinal % max_devices);
+    if ((kernel.prepared_devices->load(std::memory_order_acquire) & device_bit) != 0) return true;
+
+    cudaFuncAttributes attributes{};
+    if (cudaFuncGetAttributes(&attributes, kernel.address()) != cudaSuccess ||
+        attributes.maxThreadsPerBlock < kernel.threads ||
+        cudaFuncSetAttribute(kernel.address(), cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             kernel.lds_bytes) != cudaSuccess) {
+        static_cast<void>(cudaGetLastError());
+        return false;
+    }
+    kernel.prepared_devices->fetch_or(device_bit, std::memory_order_release);
+    return true;
+}
+
+inline Status launch(const KernelEntry& kernel, const void* arguments, int blocks, Stream stream) {
+    if (!has_body(kernel)) {
+        return Status::unsupported(
+            "the kernel was not compiled for this GPU (Hopper needs "
+            "-gencode=arch=compute_90a,code=sm_90a)");
+    }
+    cudaLaunchAttribute cluster{};
+    cluster.id = cudaLaunchAttributeClusterDimension;
+    cluster.val.clusterDim = {static_cast<unsigned>(kernel.cluster), 1, 1};
+    const cudaLaunchConfig_t configuration{
+        .gridDim = dim3(blocks),
+        .blockDim = dim3(kernel.threads),
+        .dynamicSmemBytes = static_cast<std::size_t>(kernel.lds_bytes),
+        .stream = stream,
+        .attrs = &cluster,
+        .numAttrs = kernel.cluster > 1 ? 1U : 0U};
+    void* parameters[] = {const_cast<void*>(arguments)};
+    return checked(cudaLaunchKernelExC(&configuration, kernel.address(), parameters),
+                   "launching a kernel");
+}
+
+template <class Function>
+Function* driver_function(const char* symbol) {
+    void* address = nullptr;
+    constexpr unsigned first_version_with_tensor_maps = 12000;
+    static_cast<void>(cudaGetDriverEntryPointByVersion(
+        symbol, &address, first_version_with_tensor_maps, cudaEnableDefault, nullptr));
+    return reinterpret_cast<Function*>(address);
+}
+
+inline CUtensorMapDataType tensor_map_type(int element_bytes) {
+    switch (element_bytes) {
+        case 1: return CU_TENSOR_MAP_DATA_TYPE_UINT8;
+        case 2: return CU_TENSOR_MAP_DATA_TYPE_UINT16;
+        case 4: return CU_TENSOR_MAP_DATA_TYPE_UINT32;
+        default: return CU_TENSOR_MAP_DATA_TYPE_UINT64;
+    }
+}
+
+inline Status encode(const arch::TensorMapLayout& layout, arch::TensorMap& map) {
+    static const auto encode_tiled =
+        driver_function<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
+    static const auto encode_im2col =
+        driver_function<decltype(cuTensorMapEncodeIm2col)>("cuTensorMapEncodeIm2col");
+    if (encode_tiled == nullptr || encode_im2col == nullptr) {
+        return Status::unsupported("this CUDA driver cannot make tensor maps");
+    }
+
+    Array<cuuint64_t, arch::tensor_map_rank> lengths{}, strides{};
+    Array<cuuint32_t, arch::tensor_map_rank> box{}, steps{};
+    Long span = layout.element_bytes;
+    for (int i = 0; i < layout.rank; ++i) {
+        lengths[i] = layout.lengths[i];
+        strides[i] = layout.byte_strides[i];
+        box[i] = layout.box[i];
+        steps[i] = layout.steps[i];
+        span += (layout.lengths[i] - 1) * layout.byte_strides[i];
+    }
+    static_assert(sizeof(CUtensorMap) == sizeof(arch::TensorMap));
+    CUtensorMap encoded;
+    const auto type = tensor_map_type(layout.element_bytes);
+    void* base = const_cast<void*>(layout.base);
+    const CUresult result =
+        layout.is_im2col
+            ? encode_im2col(&encoded, type, layout.rank, base, lengths.begin(), strides.begin() + 1,
+                            layout.lower_corner.begin(), layout.upper_corner.begin(), box[0], box[1],
+                            steps.begin(), CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+                            CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE)
+            : encode_tiled(&encoded, type, layout.rank, base, lengths.begin(), strides.begin() + 1,
+                           box.begin(), steps.begin(), CU_TENSOR_MAP_INTERLEAVE_NONE,
+                           CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                           CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    if (result != CUDA_SUCCESS) {
+        return {StatusCode::runtime_error, "making a tensor map failed with CUDA driver error {}",
+                static_cast<int>(result)};
+    }
+    std::memcpy(&map, &encoded, sizeof(map));
+    // Drivers can set this bit for small tensors with gaps, and the copy engine then faults now and
+    // then (Triton's issue 10442). Clearing it is harmless elsewhere.
+    if (span < Long{128} * 1024) map.words[1] &= ~(UnsignedLong{1} << 21);
+    return {};
+}
+
+}  // namespace wavetile::detail::backend

@@ -1,0 +1,120 @@
+// The emulator as a runtime: device memory is host memory, and a launch has finished when it
+// returns.
+#pragma once
+
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+#include <string>
+
+#include "wavetile/emulator/launch.hpp"
+#include "wavetile/emulator/tensor_copy.hpp"
+#include "wavetile/runtime/description.hpp"
+
+namespace wavetile {
+
+namespace detail::backend {
+struct EmulatedStream {};
+}  // namespace detail::backend
+
+using Stream = detail::backend::EmulatedStream*;
+
+namespace detail::backend {
+
+inline constexpr const char* name = "emulator";
+
+inline std::atomic<Target> emulated_target{built_targets[0]};
+
+inline std::size_t host_memory_bytes() {
+    static const auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    return bytes;
+}
+
+inline Result<Device> current_device() {
+    static const auto names = [] {
+        Array<std::string, all_targets.size()> texts;
+        for (const Target target : all_targets) {
+            texts[static_cast<int>(target)] = std::string("emulated ") + facts_of(target).name;
+        }
+        return texts;
+    }();
+    const Target target = emulated_target;
+    return Device{.name = names[static_cast<int>(target)].c_str(),
+                  .target = target,
+                  .compute_units = facts_of(target).compute_units,
+                  .memory_bytes = host_memory_bytes(),
+                  .is_emulated = true};
+}
+
+inline void* allocate(std::size_t bytes) {
+    // The system would promise more than it has, and kill the process when the pages are touched.
+    if (bytes > host_memory_bytes()) return nullptr;
+    void* memory = nullptr;
+    constexpr std::size_t gpu_alignment = 256;
+    return posix_memalign(&memory, gpu_alignment, bytes) == 0 ? memory : nullptr;
+}
+inline void release(void* memory) { std::free(memory); }
+
+inline Status upload(void* device, const void* host, std::size_t bytes) {
+    std::memcpy(device, host, bytes);
+    return {};
+}
+inline Status download(void* host, const void* device, std::size_t bytes) {
+    return upload(host, device, bytes);
+}
+inline Status fill(void* device, Byte value, std::size_t bytes) {
+    std::memset(device, value, bytes);
+    return {};
+}
+
+using Event = std::chrono::steady_clock::time_point*;
+
+template <class Object>
+Status create(Object*& handle) {
+    handle = new (std::nothrow) Object;
+    if (handle == nullptr) return {StatusCode::out_of_memory, "the host is out of memory"};
+    return {};
+}
+template <class Object>
+void destroy(Object* handle) {
+    delete handle;
+}
+
+inline Status synchronize(Stream /*stream*/) { return {}; }
+inline Status record(Event event, Stream /*stream*/) {
+    *event = std::chrono::steady_clock::now();
+    return {};
+}
+inline Result<double> milliseconds_between(Event start, Event stop) {
+    return std::chrono::duration<double, std::milli>(*stop - *start).count();
+}
+
+inline bool has_body(const KernelEntry& /*kernel*/) { return true; }
+
+inline Status launch(const KernelEntry& kernel, const void* arguments, int blocks, Stream /*stream*/) {
+    const char* fault = emulator::run({
+        .body = reinterpret_cast<emulator::KernelBody>(const_cast<void*>(kernel.address())),
+        .arguments = arguments,
+        .target = emulated_target,
+        .blocks = blocks,
+        .threads = kernel.threads,
+        .lds_bytes = kernel.lds_bytes,
+        .cluster = kernel.cluster,
+    });
+    if (fault != nullptr) return {StatusCode::runtime_error, "the emulator found a fault: {}", fault};
+    return {};
+}
+
+inline Status encode(const arch::TensorMapLayout& layout, arch::TensorMap& map) {
+    if (const char* broken_rule = emulator::encode(layout, map)) {
+        return {StatusCode::runtime_error, "making a tensor map failed: {}", broken_rule};
+    }
+    return {};
+}
+
+}  // namespace detail::backend
+
+}  // namespace wavetile

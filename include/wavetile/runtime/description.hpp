@@ -1,0 +1,48 @@
+// Plain descriptions of a device and of a compiled kernel.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+#include "wavetile/arch/target.hpp"
+#include "wavetile/runtime/status.hpp"
+
+namespace wavetile {
+
+struct Device {
+    /// The product, such as "NVIDIA H100 80GB HBM3", or "emulated gfx908".
+    const char* name;
+    Target target;
+    int compute_units;
+    std::size_t memory_bytes;
+    bool is_emulated;
+};
+
+inline std::optional<Target> target_named(std::string_view name) {
+    for (const Target target : all_targets) {
+        if (name == facts_of(target).name) return target;
+    }
+    return std::nullopt;
+}
+
+namespace detail {
+
+/// Devices past this many are refused, since what is known of each lives in a fixed table.
+inline constexpr int max_devices = 64;
+
+struct KernelEntry {
+    /// A `__global__` function, or the emulator's equivalent.
+    const void* (*address)();
+    int threads;
+    int lds_bytes;
+    /// Blocks that are scheduled together and can reach each other's LDS.
+    int cluster;
+    /// One bit a device: the kernel's attributes are set there.
+    std::atomic<UnsignedLong>* prepared_devices;
+};
+
+}  // namespace detail
+
+}  // namespace wavetile

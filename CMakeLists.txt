@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.22...3.31)
+
+# The backend decides which compilers are needed, so the languages are enabled later.
+project(wavetile VERSION 0.1.0 DESCRIPTION "GPU kernel templates for HIP and CUDA" LANGUAGES NONE)
+
+add_library(wavetile INTERFACE)
+add_library(wavetile::wavetile ALIAS wavetile)
+target_include_directories(wavetile INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
+endif()
+
+include(script/cmake/Backend.cmake)
+target_compile_features(wavetile INTERFACE cxx_std_20)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+option(BUILD_TESTING "Build the tests, if GoogleTest is found" ON)
+option(WAVETILE_BUILD_EXAMPLES "Build the examples" ON)
+include(script/cmake/CompilerOptions.cmake)
+include(script/cmake/Testing.cmake)
+enable_testing()
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/profiler/CMakeLists.txt")
+  add_subdirectory(profiler)
+endif()
+if(WAVETILE_BUILD_EXAMPLES)
+  add_subdirectory(example)
+endif()
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,12 @@
+# Each source is a whole program that checks its own result, so it is a test as well.
+file(GLOB examples CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS examples)
+  cmake_path(GET source STEM name)
+  set(program example_${name})
+  add_executable(${program})
+  wavetile_kernel_sources(${program} "${source}")
+  target_link_libraries(${program} PRIVATE wavetile::wavetile)
+  set_target_properties(${program} PROPERTIES OUTPUT_NAME ${name})
+  wavetile_warnings(${program})
+  wavetile_register_test(${program} LABELS example)
+endforeach()

@@ -1,0 +1,44 @@
+# How the project's own programs and tests are compiled. None of it reaches a user's targets.
+
+option(WAVETILE_WARNINGS_AS_ERRORS "Fail on warnings, and on ptxas's notes of lost speed" OFF)
+option(WAVETILE_SANITIZE "Build with AddressSanitizer and UBSan (emulator only)" OFF)
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
+  # -O3 costs more in compilation than it saves in emulation.
+  string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+elseif(WAVETILE_RESOLVED_BACKEND STREQUAL "hip")
+  # hipcc would compile every file once more for each target. Kernel sources override this.
+  add_compile_options("SHELL:-x c++")
+endif()
+
+if(WAVETILE_SANITIZE)
+  if(NOT WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
+    message(FATAL_ERROR "WAVETILE_SANITIZE needs -DWAVETILE_BACKEND=emulator.")
+  endif()
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # Line tables are enough for a report, and compile much faster than full debug information.
+  add_compile_options(${sanitizers} -fno-omit-frame-pointer "$<$<CONFIG:Release>:-O1;-g1>")
+  add_link_options(${sanitizers})
+endif()
+
+# wavetile_warnings(<target>)
+function(wavetile_warnings target)
+  # Designated initialisers name only the fields that differ from their defaults. The ABI notes
+  # concern vector types in inline functions, which no other compiler's code calls.
+  set(warnings -Wall -Wextra -Wnon-virtual-dtor -Wno-missing-field-initializers -Wno-psabi)
+  set(nvcc_options "")
+  if(WAVETILE_WARNINGS_AS_ERRORS)
+    list(APPEND warnings -Werror)
+    set(nvcc_options --Werror=all-warnings)
+    set_property(TARGET ${target} APPEND PROPERTY CUDA_COMPILER_LAUNCHER
+                 "${wavetile_SOURCE_DIR}/test/toolchain/check_ptxas_notes.sh")
+  endif()
+  list(TRANSFORM warnings PREPEND -Xcompiler= OUTPUT_VARIABLE nvcc_host_options)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_host_options};${nvcc_options}>")
+endfunction()

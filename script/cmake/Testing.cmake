@@ -1,0 +1,58 @@
+# Building test programs and registering them with CTest. Two labels have a meaning:
+#   full      slow; built and run only with WAVETILE_TEST_ALL
+#   sanitize  CI runs it under the sanitizers too
+
+option(WAVETILE_TEST_ALL "Build and register the slow, exhaustive tests" OFF)
+
+# What the tests labelled `sanitize` need, so that CI's sanitizer build makes nothing else.
+add_custom_target(wavetile_sanitize_tests)
+
+# wavetile_register_test(<program> [LABELS <label>...] [PER_TARGET])
+# With PER_TARGET the emulator runs the program once for each built target, as <program>.<target>.
+function(wavetile_register_test program)
+  cmake_parse_arguments(PARSE_ARGV 1 test PER_TARGET "" LABELS)
+  if("full" IN_LIST test_LABELS AND NOT WAVETILE_TEST_ALL)
+    set_target_properties(${program} PROPERTIES EXCLUDE_FROM_ALL ON)
+    return()
+  endif()
+  if("sanitize" IN_LIST test_LABELS)
+    add_dependencies(wavetile_sanitize_tests ${program})
+  endif()
+
+  if(test_PER_TARGET AND WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
+    set(names "")
+    foreach(target IN LISTS WAVETILE_BUILT_TARGETS)
+      add_test(NAME ${program}.${target} COMMAND ${program} --target ${target})
+      list(APPEND names ${program}.${target})
+    endforeach()
+  else()
+    add_test(NAME ${program} COMMAND ${program})
+    set(names ${program})
+  endif()
+
+  set(seconds 600)
+  if(WAVETILE_TEST_ALL)
+    set(seconds 3600)
+  endif()
+  set_tests_properties(${names} PROPERTIES LABELS "${test_LABELS}" TIMEOUT ${seconds})
+endfunction()
+
+# wavetile_add_test(<name> [SOURCES <file>...] [KERNEL_SOURCES <file>...] [LIBRARIES <target>...]
+#                   [LABELS <label>...] [PER_TARGET])
+# A GoogleTest program whose `main` is test/main.cpp.
+function(wavetile_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test PER_TARGET "" "SOURCES;KERNEL_SOURCES;LIBRARIES;LABELS")
+  if(test_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "wavetile_add_test(${name}) does not take ${test_UNPARSED_ARGUMENTS}.")
+  endif()
+  add_executable(${name} ${test_SOURCES})
+  wavetile_kernel_sources(${name} ${test_KERNEL_SOURCES})
+  target_link_libraries(${name} PRIVATE wavetile_test_main ${test_LIBRARIES})
+  wavetile_warnings(${name})
+
+  set(per_target "")
+  if(test_PER_TARGET)
+    set(per_target PER_TARGET)
+  endif()
+  wavetile_register_test(${name} ${per_target} LABELS ${test_LABELS})
+endfunction()

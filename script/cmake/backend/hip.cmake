@@ -1,0 +1,58 @@
+# HIP, with hipcc or clang as the C++ compiler. CMake's own HIP language refuses hipcc, and cannot
+# pair a recent clang with a distribution's HIP.
+
+set(rocm_roots ENV ROCM_PATH /opt/rocm)
+
+if(NOT given_compiler)
+  find_program(WAVETILE_HIPCC hipcc HINTS ${rocm_roots} PATH_SUFFIXES bin)
+  if(WAVETILE_HIPCC)
+    set(CMAKE_CXX_COMPILER "${WAVETILE_HIPCC}" CACHE FILEPATH "The C++ compiler")
+  endif()
+endif()
+enable_language(CXX)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "wavetile's HIP backend needs hipcc or clang++ as CMAKE_CXX_COMPILER, not "
+                      "${CMAKE_CXX_COMPILER}. -DWAVETILE_BACKEND=emulator works with any compiler.")
+endif()
+
+# The compiler builds for a target in its flags whatever GPU_TARGETS says, so both count.
+string(REGEX MATCHALL "--(amdgpu-target|offload-arch)=[^ ]+" flagged_targets "${CMAKE_CXX_FLAGS}")
+list(TRANSFORM flagged_targets REPLACE "^[^=]+=" "")
+set(architectures ${GPU_TARGETS} ${flagged_targets})
+if(NOT architectures)
+  set(architectures ${present_amd_gpus})
+endif()
+if(NOT architectures)
+  set(architectures gfx908 gfx90a)
+endif()
+string(REGEX REPLACE "[, ]+" ";" architectures "${architectures}")
+# An architecture can carry features, as in gfx90a:xnack-.
+list(TRANSFORM architectures REPLACE ":.*" "" OUTPUT_VARIABLE chips)
+_wavetile_set_targets("${chips}" "${amd_targets}")
+if("gfx942" IN_LIST chips AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 17)
+  message(FATAL_ERROR "gfx942 needs clang 17 or later, but ${CMAKE_CXX_COMPILER} is clang "
+                      "${CMAKE_CXX_COMPILER_VERSION}.")
+endif()
+
+find_path(WAVETILE_HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ${rocm_roots} PATH_SUFFIXES include)
+find_library(WAVETILE_HIP_LIBRARY amdhip64 HINTS ${rocm_roots} PATH_SUFFIXES lib)
+if(NOT WAVETILE_HIP_INCLUDE_DIR OR NOT WAVETILE_HIP_LIBRARY)
+  message(FATAL_ERROR "wavetile's HIP backend needs the HIP runtime (libamdhip64-dev, or ROCm).")
+endif()
+target_include_directories(wavetile SYSTEM INTERFACE "${WAVETILE_HIP_INCLUDE_DIR}")
+target_link_libraries(wavetile INTERFACE "${WAVETILE_HIP_LIBRARY}")
+
+list(TRANSFORM architectures PREPEND --offload-arch= OUTPUT_VARIABLE kernel_options)
+if(NOT CMAKE_CXX_COMPILER MATCHES "hipcc[^/]*$")
+  # The kernels call nothing in ROCm's device libraries, which suit only the clang that built them.
+  # Older HIP headers read a macro that clang no longer defines.
+  list(APPEND kernel_options -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64)
+endif()
+# Unoptimised kernels keep their tiles in scratch memory, so even a debug build optimises them.
+list(APPEND kernel_options -Xarch_device -O3)
+set(WAVETILE_HIP_KERNEL_OPTIONS -x hip ${kernel_options} CACHE INTERNAL "")
+
+function(_wavetile_compile_as_kernel target source)
+  set_property(SOURCE "${source}" TARGET_DIRECTORY ${target}
+               APPEND PROPERTY COMPILE_OPTIONS ${WAVETILE_HIP_KERNEL_OPTIONS})
+endfunction()

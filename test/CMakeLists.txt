@@ -1,0 +1,17 @@
+find_package(GTest QUIET CONFIG)
+if(NOT TARGET GTest::gmock)
+  message(WARNING "The tests are left out: they need GoogleTest and GoogleMock (libgmock-dev). "
+                  "-DBUILD_TESTING=OFF silences this.")
+  return()
+endif()
+
+add_library(wavetile_test_main OBJECT main.cpp)
+target_include_directories(wavetile_test_main PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(wavetile_test_main PUBLIC wavetile::wavetile GTest::gmock GTest::gtest)
+wavetile_warnings(wavetile_test_main)
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH directory)
+  add_subdirectory("${directory}")
+endforeach()

@@ -7,7 +7,7 @@
 
 #include <cstring>
 
-#include "wavetile/arch/tensor_map.hpp"
+#include "wavetile/core/tensor_map.hpp"
 
 #define WAVETILE_GPU(name) cuda##name
 #include "wavetile/runtime/backend_gpu.hpp"
@@ -97,7 +97,7 @@ inline CUtensorMapDataType tensor_map_type(int element_bytes) {
     }
 }
 
-inline Status encode(const arch::TensorMapLayout& layout, arch::TensorMap& map) {
+inline Status encode(const TensorMapLayout& layout, TensorMap& map) {
     static const auto encode_tiled =
         driver_function<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
     static const auto encode_im2col =
@@ -106,8 +106,8 @@ inline Status encode(const arch::TensorMapLayout& layout, arch::TensorMap& map) 
         return Status::unsupported("this CUDA driver cannot make tensor maps");
     }
 
-    Array<cuuint64_t, arch::tensor_map_rank> lengths{}, strides{};
-    Array<cuuint32_t, arch::tensor_map_rank> box{}, steps{};
+    Array<cuuint64_t, tensor_map_rank> lengths{}, strides{};
+    Array<cuuint32_t, tensor_map_rank> box{}, steps{};
     Long span = layout.element_bytes;
     for (int i = 0; i < layout.rank; ++i) {
         lengths[i] = layout.lengths[i];
@@ -116,7 +116,7 @@ inline Status encode(const arch::TensorMapLayout& layout, arch::TensorMap& map) 
         steps[i] = layout.steps[i];
         span += (layout.lengths[i] - 1) * layout.byte_strides[i];
     }
-    static_assert(sizeof(CUtensorMap) == sizeof(arch::TensorMap));
+    static_assert(sizeof(CUtensorMap) == sizeof(TensorMap));
     CUtensorMap encoded;
     const auto type = tensor_map_type(layout.element_bytes);
     void* base = const_cast<void*>(layout.base);

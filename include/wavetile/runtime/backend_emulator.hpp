@@ -108,7 +108,7 @@ inline Status launch(const KernelEntry& kernel, const void* arguments, int block
     return {};
 }
 
-inline Status encode(const arch::TensorMapLayout& layout, arch::TensorMap& map) {
+inline Status encode(const TensorMapLayout& layout, TensorMap& map) {
     if (const char* broken_rule = emulator::encode(layout, map)) {
         return {StatusCode::runtime_error, "making a tensor map failed: {}", broken_rule};
     }

@@ -3,7 +3,7 @@
 
 #include "wavetile/core/array.hpp"
 
-namespace wavetile::arch {
+namespace wavetile::detail {
 
 inline constexpr int tensor_map_rank = 5;
 /// Every box has rows of this many bytes, swizzled in LDS as `wgmma` reads them.
@@ -35,4 +35,4 @@ struct alignas(64) TensorMap {
     Array<UnsignedLong, 16> words;
 };
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail

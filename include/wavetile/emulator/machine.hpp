@@ -1,0 +1,281 @@
+// The state of one running cluster of blocks, and the scheduler of its lanes.
+//
+// The schedule is the least forgiving one that hardware could produce. A wave runs as far ahead of
+// the others as its barriers allow, and an asynchronous copy lands only when no lane can go on
+// without it. A missing barrier or wait therefore gives a wrong result every time.
+#pragma once
+
+#include <cstdarg>
+#include <cstdio>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "wavetile/core/target.hpp"
+#include "wavetile/emulator/fiber.hpp"
+
+namespace wavetile::detail::emulator {
+
+using KernelBody = void (*)(const void* arguments, Byte* lds);
+
+struct Launch {
+    KernelBody body;
+    const void* arguments;
+    Target target;
+    int blocks;
+    int threads;
+    int lds_bytes;
+    int cluster;
+};
+
+/// Work that an instruction has started and that finishes later.
+struct Pending {
+    Pending() = default;
+    Pending(const Pending&) = delete;
+    Pending& operator=(const Pending&) = delete;
+    virtual ~Pending() = default;
+    virtual void finish() = 0;
+};
+
+/// Pending work that is committed in groups and awaited by count, oldest first.
+class CommitQueue {
+public:
+    void add(std::unique_ptr<Pending> work) { entries_.push_back(std::move(work)); }
+    void commit() {
+        entries_.emplace_back();
+        ++groups_;
+    }
+    void finish_all_but(int newest_groups) {
+        std::size_t done = 0;
+        for (; groups_ > newest_groups; ++done) {
+            if (entries_[done]) {
+                entries_[done]->finish();
+            } else {
+                --groups_;
+            }
+        }
+        entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(done));
+    }
+    bool has_work() const { return entries_.size() > static_cast<std::size_t>(groups_); }
+
+private:
+    /// A null entry closes a group.
+    std::vector<std::unique_ptr<Pending>> entries_;
+    int groups_ = 0;
+};
+
+struct Lane;
+struct Block;
+class Machine;
+
+/// Where lanes wait for each other.
+struct Meeting {
+    const char* instruction = nullptr;
+    std::vector<Lane*> waiting;
+};
+
+struct Wave {
+    Lane* lanes = nullptr;
+    Meeting meeting;
+    CommitQueue multiplies;
+};
+
+struct Lane {
+    Fiber fiber;
+    Machine* machine = nullptr;
+    Block* block = nullptr;
+    Wave* wave = nullptr;
+    int thread = 0;
+    /// Null while it runs, and once it has ended.
+    const char* waiting_for = nullptr;
+    /// What it brings to an instruction that the whole wave executes.
+    const void* operands = nullptr;
+    CommitQueue stores;
+};
+
+struct Block {
+    int index = 0;
+    Byte* lds = nullptr;
+    int running_lanes = 0;
+    Meeting barrier;
+};
+
+inline thread_local Lane* running_lane = nullptr;
+
+/// One thread's share of the GPU. It runs a cluster at a time.
+class Machine {
+public:
+    /// False after a fault, which `fault_text` then describes.
+    bool run_cluster(const Launch& launch, int first_block) {
+        launch_ = launch;
+        wave_size_ = facts_of(launch.target).wave_size;
+        fault_text_[0] = '\0';
+        if (!start_lanes(first_block)) return false;
+        while (fault_text_[0] == '\0') {
+            if (!ready_.empty()) {
+                thread_.switch_to(take_ready_lane());
+            } else if (!copies_.empty()) {
+                copies_.front()->finish();
+                copies_.pop_front();
+            } else {
+                report_deadlock();
+                break;
+            }
+        }
+        running_lane = nullptr;
+        return fault_text_[0] == '\0';
+    }
+
+    const char* fault_text() const { return fault_text_; }
+    const Launch& launch() const { return launch_; }
+    int wave_size() const { return wave_size_; }
+    Block& block_of_rank(int rank) { return blocks_[rank]; }
+
+    /// Stops the running lane until `wake` is called on it.
+    void suspend(const char* reason) {
+        Lane& lane = *running_lane;
+        lane.waiting_for = reason;
+        lane.fiber.switch_to(ready_.empty() ? thread_ : take_ready_lane());
+    }
+    void wake(Lane& lane) { ready_.push_back(&lane); }
+
+    /// Waits for `count` lanes. It returns true in the last to arrive, which runs on first: so that
+    /// one can execute an instruction for all, before any other sees the result.
+    bool meet(Meeting& meeting, int count, const char* instruction) {
+        if (!meeting.waiting.empty() && meeting.instruction != instruction) {
+            fault("it is at %s while others of its wave are at %s", instruction, meeting.instruction);
+        }
+        if (static_cast<int>(meeting.waiting.size()) + 1 < count) {
+            meeting.instruction = instruction;
+            meeting.waiting.push_back(running_lane);
+            suspend(instruction);
+            return false;
+        }
+        ready_.insert(ready_.end(), meeting.waiting.begin(), meeting.waiting.end());
+        meeting.waiting.clear();
+        return true;
+    }
+
+    void start_copy(std::unique_ptr<Pending> copy) { copies_.push_back(std::move(copy)); }
+
+    /// Ends the launch. It is called on a lane's fiber, and abandons every stack as it is.
+    [[noreturn, gnu::cold, gnu::format(printf, 2, 3)]] void fault(const char* format, ...) {
+        char cause[192];
+        va_list details;
+        va_start(details, format);
+        std::vsnprintf(cause, sizeof(cause), format, details);
+        va_end(details);
+        describe_fault(*running_lane, "", cause);
+        running_lane->fiber.leave_for(thread_);
+    }
+
+    Meeting cluster_barrier;
+    /// Lanes that wait for an mbarrier, each with the mbarrier as its `operands`.
+    std::vector<Lane*> mbarrier_waiters;
+
+private:
+    static constexpr int lds_alignment = 1024;
+
+    bool start_lanes(int first_block) {
+        const auto lane_count = static_cast<std::size_t>(launch_.threads) * launch_.cluster;
+        while (stacks_.size() < lane_count) {
+            if (stacks_.emplace_back().bottom() != nullptr) continue;
+            stacks_.pop_back();
+            std::snprintf(fault_text_, sizeof(fault_text_), "the host has no memory for stacks");
+            return false;
+        }
+        // Whatever a fault left behind goes too.
+        ready_.clear();
+        copies_.clear();
+        mbarrier_waiters.clear();
+        cluster_barrier = {};
+        blocks_.assign(launch_.cluster, {});
+        waves_.clear();
+        waves_.resize(lane_count / wave_size_);
+        lanes_.clear();
+        lanes_.resize(lane_count);
+
+        // All ones is a NaN in most types, so reading LDS that nothing wrote spoils the result.
+        const std::size_t lds_stride = (launch_.lds_bytes / lds_alignment + 1) * std::size_t{lds_alignment};
+        lds_.assign(lds_stride * launch_.cluster + lds_alignment, 0xFF);
+        Byte* lds = lds_.data() + (0 - reinterpret_cast<std::size_t>(lds_.data())) % lds_alignment;
+        for (int rank = 0; rank < launch_.cluster; ++rank) {
+            blocks_[rank] = {.index = first_block + rank,
+                             .lds = lds + rank * lds_stride,
+                             .running_lanes = launch_.threads,
+                             .barrier = {}};
+        }
+        for (int i = static_cast<int>(lane_count) - 1; i >= 0; --i) {
+            Lane& lane = lanes_[i];
+            lane.machine = this;
+            lane.block = &blocks_[i / launch_.threads];
+            lane.wave = &waves_[i / wave_size_];
+            lane.wave->lanes = &lane;
+            lane.thread = i % launch_.threads;
+            lane.fiber.start(stacks_[i], i * 23, run_lane);
+            wake(lane);
+        }
+        return true;
+    }
+
+    static void run_lane() {
+        Lane& lane = *running_lane;
+        Machine& machine = *lane.machine;
+        machine.launch_.body(machine.launch_.arguments, lane.block->lds);
+        if (lane.stores.has_work() || lane.wave->multiplies.has_work()) {
+            machine.fault("it ended without waiting for its asynchronous stores and multiplies");
+        }
+        --lane.block->running_lanes;
+        lane.fiber.leave_for(machine.ready_.empty() ? machine.thread_ : machine.take_ready_lane());
+    }
+
+    Fiber& take_ready_lane() {
+        running_lane = ready_.back();
+        ready_.pop_back();
+        running_lane->waiting_for = nullptr;
+        return running_lane->fiber;
+    }
+
+    void report_deadlock() {
+        for (const Lane& lane : lanes_) {
+            if (lane.waiting_for == nullptr) continue;
+            describe_fault(lane, "deadlock: it waits for ever at ", lane.waiting_for);
+            return;
+        }
+    }
+
+    void describe_fault(const Lane& lane, const char* kind, const char* cause) {
+        std::snprintf(fault_text_, sizeof(fault_text_), "block %d, wave %d, lane %d: %s%s",
+                      lane.block->index, lane.thread / wave_size_, lane.thread % wave_size_, kind, cause);
+    }
+
+    Launch launch_{};
+    int wave_size_ = 0;
+    Fiber thread_;
+    /// Last in, first out: the lanes that a wave's instruction has just released go on first.
+    std::vector<Lane*> ready_;
+    std::deque<std::unique_ptr<Pending>> copies_;
+    std::deque<Stack> stacks_;
+    std::vector<Lane> lanes_;
+    std::vector<Wave> waves_;
+    std::vector<Block> blocks_;
+    std::vector<Byte> lds_;
+    char fault_text_[320] = {};
+};
+
+inline Machine& machine() { return *running_lane->machine; }
+
+/// Every lane of the wave brings `operands`. True in the one lane that is to execute the instruction.
+inline bool wave_executes(const char* instruction, const void* operands = nullptr) {
+    Lane& lane = *running_lane;
+    lane.operands = operands;
+    return lane.machine->meet(lane.wave->meeting, lane.machine->wave_size(), instruction);
+}
+
+/// What a lane of the running wave brought to `wave_executes`.
+template <class Operands>
+const Operands& operands_of(int lane) {
+    return *static_cast<const Operands*>(running_lane->wave->lanes[lane].operands);
+}
+
+}  // namespace wavetile::detail::emulator

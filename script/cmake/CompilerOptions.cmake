@@ -10,9 +10,6 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
   # -O3 costs more in compilation than it saves in emulation.
   string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
-elseif(WAVETILE_RESOLVED_BACKEND STREQUAL "hip")
-  # hipcc would compile every file once more for each target. Kernel sources override this.
-  add_compile_options("SHELL:-x c++")
 endif()
 
 if(WAVETILE_SANITIZE)

@@ -43,7 +43,12 @@ target_include_directories(wavetile SYSTEM INTERFACE "${WAVETILE_HIP_INCLUDE_DIR
 target_link_libraries(wavetile INTERFACE "${WAVETILE_HIP_LIBRARY}")
 
 list(TRANSFORM architectures PREPEND --offload-arch= OUTPUT_VARIABLE kernel_options)
-if(NOT CMAKE_CXX_COMPILER MATCHES "hipcc[^/]*$")
+if(CMAKE_CXX_COMPILER MATCHES "hipcc[^/]*$")
+  # These two reach only the project's own targets. Given no architecture, hipcc searches noisily
+  # for a GPU, even to link. Given no language, it compiles every file again for each GPU.
+  add_link_options(${kernel_options} -Wno-unused-command-line-argument)
+  add_compile_options(${kernel_options} -Wno-unused-command-line-argument "SHELL:-x c++")
+else()
   # The kernels call nothing in ROCm's device libraries, which suit only the clang that built them.
   # Older HIP headers read a macro that clang no longer defines.
   list(APPEND kernel_options -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64)

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Usage: check_compile_time.sh SECONDS FILE
+# Checks that hipcc compiles the file for gfx90a, host pass included, within the limit.
+set -euo pipefail
+
+limit=$1
+file=$2
+here=$(dirname "$0")
+object=$(mktemp --suffix=.o)
+trap 'rm -f "$object"' EXIT
+
+milliseconds() { date +%s%3N; }
+
+# Other work on the machine only ever adds time, so one try within the limit settles it.
+for try in 1 2 3 4 5; do
+    start=$(milliseconds)
+    hipcc -std=c++20 -O3 --offload-arch=gfx90a -DWAVETILE_TARGETS=gfx90a -I"$here/../../include" \
+        -c "$file" -o "$object"
+    elapsed=$(($(milliseconds) - start))
+    printf '%s, try %d: %d.%03d s (limit %d s)\n' \
+        "${file##*/}" "$try" $((elapsed / 1000)) $((elapsed % 1000)) "$limit"
+    if ((elapsed <= limit * 1000)); then
+        # A file would also be quick if it held no kernel.
+        "$here/check_code_objects.sh" gfx90a "$object" >/dev/null
+        exit
+    fi
+done
+echo "${file##*/} takes more than $limit s to compile" >&2
+exit 1

@@ -4,6 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_root=$(realpath -m "${WAVETILE_BUILD_DIR:-$root/build}")
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+cuda_home=${CUDA_PATH:-/usr/local/cuda}
 missing_packages=()
 
 say() { printf '==> %s\n' "$*"; }
@@ -62,24 +63,26 @@ install_missing() {
 
 has_pip() { python3 -m pip --version &>/dev/null; }
 
-# install_wheels DIRECTORY REQUIREMENT...: installs Python packages there, once.
+# install_wheels DIRECTORY PIP_ARGUMENT...: installs Python packages there, once.
 install_wheels() {
     local directory=$1 requirements=("${@:2}")
     [[ $(cat "$directory/requirements" 2>/dev/null) != "${requirements[*]}" ]] || return 0
     want python3-pip has_pip
     install_missing
     say "Installing ${requirements[*]} in $directory"
-    python3 -m pip install --quiet --disable-pip-version-check --upgrade --target "$directory" \
-        "${requirements[@]}" || die "pip could not install ${requirements[*]}"
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check \
+        --upgrade --target "$directory" "${requirements[@]}" ||
+        die "pip could not install ${requirements[*]}"
     echo "${requirements[*]}" >"$directory/requirements"
 }
 
 # Puts nvcc on the PATH. Without a toolkit it takes NVIDIA's wheels, since Debian's is too old.
 provide_nvcc() {
-    PATH+=:${CUDA_PATH:-/usr/local/cuda}/bin
+    PATH+=:$cuda_home/bin
     has_command nvcc && return
     # cuRAND is for clang-tidy, whose CUDA mode includes one of its headers.
-    install_wheels "$build_root/cuda-toolkit" 'cuda-toolkit[cccl,crt,cudart,curand,nvcc,nvvm]==13.0.2'
+    install_wheels "$build_root/cuda-toolkit" \
+        'cuda-toolkit[cccl,crt,cudart,curand,nvcc,nvvm]==13.0.2'
     local toolkit=$build_root/cuda-toolkit/nvidia/cu13
     # Wheels cannot hold the links that nvcc and CMake look for.
     ln -sfn lib "$toolkit/lib64"
@@ -119,7 +122,14 @@ want_backend() {
 }
 
 want_googletest() { want libgmock-dev has_header gmock/gmock.h; }
-want_google_benchmark() { want libbenchmark-dev has_header benchmark/benchmark.h; }
+
+# The benchmark times cuDNN, and finds it through CUDNN_ROOT if it is not beside the toolkit.
+want_benchmark() {
+    want libbenchmark-dev has_header benchmark/benchmark.h
+    [[ -n ${CUDNN_ROOT:-} || -f $cuda_home/include/cudnn.h ]] || has_header cudnn.h && return
+    install_wheels "$build_root/cudnn" --no-deps nvidia-cudnn-cu13==9.19.0.56
+    export CUDNN_ROOT=$build_root/cudnn/nvidia/cudnn
+}
 
 # --- Building. Each build has a name, which is its directory under $build_root.
 
@@ -130,6 +140,7 @@ configure() {
     local generator='Unix Makefiles'
     has_command ninja && generator=Ninja
     CMAKE_GENERATOR=${CMAKE_GENERATOR:-$generator} cmake -S "$root" -B "$build_root/$1" \
+        -DCMAKE_REQUIRE_FIND_PACKAGE_{CLI11,fmt}=ON \
         -DWAVETILE_WARNINGS_AS_ERRORS="${WAVETILE_WARNINGS_AS_ERRORS:-OFF}" "${@:2}"
 }
 

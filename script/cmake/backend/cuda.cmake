@@ -38,8 +38,8 @@ endif()
 # CMake before 3.25.2 neither accepts "90a" in this variable nor knows nvcc's option for C++20.
 set(CMAKE_CUDA_ARCHITECTURES OFF)
 enable_language(CUDA)
-set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
 
 find_package(CUDAToolkit 12 REQUIRED)
 target_link_libraries(wavetile INTERFACE CUDA::cudart_static)

@@ -53,7 +53,7 @@ struct Element {
 
 namespace detail {
 
-/// Roughly the nanoseconds that summing one output element takes.
+/// The work of summing one output element, in multiplications.
 inline Long element_cost(const Operation& operation) {
     constexpr Long finding_the_terms = 100;
     return operation.reduction_length + finding_the_terms;

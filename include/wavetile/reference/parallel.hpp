@@ -23,7 +23,7 @@ struct Chunk {
 /// are gathered chunk by chunk.
 class Chunks {
 public:
-    /// `cost` is roughly the nanoseconds that one index takes. Short loops start no threads.
+    /// `cost` is the work of one index, in multiplications. Short loops start no threads.
     Chunks(Long indices, Long cost)
         : indices_(indices),
           length_(max(ceil_div(indices, most_chunks), ceil_div(least_cost, max<Long>(cost, 1)))) {}

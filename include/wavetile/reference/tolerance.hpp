@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "wavetile/arch/target.hpp"
+#include "wavetile/core/target.hpp"
 #include "wavetile/reference/operation.hpp"
 
 namespace wavetile::reference {

@@ -108,7 +108,7 @@ inline Verdict verdict_on(const Comparison& comparison) {
 /// The indices to check, or none if there is time for them all.
 inline std::vector<Long> sample_if_large(const Operation& operation, const VerifyOptions& options,
                                          const Survey& output) {
-    constexpr Long work_per_thread = 4'000'000'000;
+    constexpr Long work_per_thread = 2'000'000'000;
     // A container often sees many more cores than it may use.
     constexpr Long most_threads = 16;
     const Long limit = options.work_limit > 0 ? options.work_limit

@@ -29,7 +29,8 @@
 
 // On a GPU an array stays in registers only if every loop over it is unrolled. The emulator keeps
 // its loops, which compiles several times faster.
-#if defined(WAVETILE_COMPILES_KERNELS) && (defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__))
+#if defined(WAVETILE_COMPILES_KERNELS) && \
+    (defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__))
 #define WAVETILE_UNROLL _Pragma("unroll")
 #define WAVETILE_NO_UNROLL _Pragma("unroll 1")
 #else

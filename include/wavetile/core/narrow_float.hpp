@@ -1,5 +1,6 @@
 // Floating-point types narrower than `float`, with conversions in portable integer arithmetic.
-// Kernels convert through `arch/convert.hpp`, which gives the same bits with the chip's instructions.
+// Kernels convert through `arch/convert.hpp`, which gives the same bits with the chip's
+// instructions.
 #pragma once
 
 #include "wavetile/core/traits.hpp"
@@ -10,8 +11,8 @@ namespace detail {
 
 /// What the patterns at the top of a format's range mean.
 enum class Specials {
-    ieee,      ///< The largest exponent holds the infinities and NaNs.
-    one_nan,   ///< No infinity; only the all-ones magnitude is NaN.
+    ieee,           ///< The largest exponent holds the infinities and NaNs.
+    one_nan,        ///< No infinity; only the all-ones magnitude is NaN.
     no_minus_zero,  ///< "fnuz": no infinity; the pattern of -0 is the only NaN.
 };
 
@@ -56,7 +57,8 @@ WAVETILE_HOST_DEVICE constexpr Word encode(float value) {
         dropped -= exponent;
     }
     Word rounded = 0;
-    if (dropped < 32) rounded = (wide + (1U << (dropped - 1)) - 1 + (wide >> dropped & 1)) >> dropped;
+    if (dropped < 32)
+        rounded = (wide + (1U << (dropped - 1)) - 1 + (wide >> dropped & 1)) >> dropped;
 
     if (rounded > Format::largest) rounded = Format::overflow;
     if (Format::specials == Specials::no_minus_zero && rounded == 0) return 0;

@@ -75,6 +75,7 @@ using StorageOf = detail::Conditional<OneOf<T, tf32>, f32, T>;
 
 /// The type in which products are added up.
 template <Number T>
-using SumOf = detail::Conditional<OneOf<T, i8, i32>, i32, detail::Conditional<OneOf<T, f64>, f64, f32>>;
+using SumOf =
+    detail::Conditional<OneOf<T, i8, i32>, i32, detail::Conditional<OneOf<T, f64>, f64, f32>>;
 
 }  // namespace wavetile

@@ -19,17 +19,19 @@ struct TargetFacts {
     int wave_size;
     /// The most LDS (shared memory) that one block can have.
     int lds_bytes;
+    /// 32-bit registers for all the lanes on one compute unit.
+    int registers_per_unit;
     /// Of the best-known product. The emulator presents this many.
     int compute_units;
 };
 
 WAVETILE_HOST_DEVICE constexpr TargetFacts facts_of(Target target) {
     switch (target) {
-        case Target::gfx908: return {"gfx908", Vendor::amd, 64, 65536, 120};
-        case Target::gfx90a: return {"gfx90a", Vendor::amd, 64, 65536, 110};
-        case Target::gfx942: return {"gfx942", Vendor::amd, 64, 65536, 304};
-        case Target::sm_80: return {"sm_80", Vendor::nvidia, 32, 101376, 108};
-        case Target::sm_90a: return {"sm_90a", Vendor::nvidia, 32, 232448, 132};
+        case Target::gfx908: return {"gfx908", Vendor::amd, 64, 65536, 131072, 120};
+        case Target::gfx90a: return {"gfx90a", Vendor::amd, 64, 65536, 131072, 110};
+        case Target::gfx942: return {"gfx942", Vendor::amd, 64, 65536, 131072, 304};
+        case Target::sm_80: return {"sm_80", Vendor::nvidia, 32, 101376, 65536, 108};
+        case Target::sm_90a: return {"sm_90a", Vendor::nvidia, 32, 232448, 65536, 132};
     }
     return {};
 }

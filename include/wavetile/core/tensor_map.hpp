@@ -35,4 +35,22 @@ struct alignas(64) TensorMap {
     Array<UnsignedLong, 16> words;
 };
 
+/// The forms of the copy instruction that kernels use. Maps of other ranks are padded to these.
+enum class BoxMode { tiled_3d, tiled_5d, im2col_4d, im2col_5d };
+
+WAVETILE_HOST_DEVICE constexpr bool is_im2col(BoxMode mode) { return mode >= BoxMode::im2col_4d; }
+WAVETILE_HOST_DEVICE constexpr int rank_of(BoxMode mode) {
+    return mode == BoxMode::tiled_3d ? 3 : mode == BoxMode::im2col_4d ? 4 : 5;
+}
+
+/// Corners lie in [-limit, limit), and an im2col copy's offsets below twice the limit.
+constexpr int corner_limit(int rank) { return rank == 3 ? 32768 : rank == 4 ? 128 : 16; }
+
+/// Where a box starts, and then an im2col copy's three offsets, packed a byte each.
+using BoxCoordinates = Array<int, tensor_map_rank + 1>;
+
+WAVETILE_HOST_DEVICE constexpr int im2col_offset(const BoxCoordinates& at, int i) {
+    return at[tensor_map_rank] >> (8 * i) & 0xFF;
+}
+
 }  // namespace wavetile::detail

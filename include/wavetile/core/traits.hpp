@@ -37,9 +37,9 @@ template <bool condition, class Then, class Else>
 using Conditional = typename Choose<condition, Then, Else>::Type;
 
 template <int bytes>
-using UnsignedOfSize =
-    Conditional<bytes == 1, Byte,
-                Conditional<bytes == 2, unsigned short, Conditional<bytes == 4, Word, UnsignedLong>>>;
+using UnsignedOfSize = Conditional<
+    bytes == 1, Byte,
+    Conditional<bytes == 2, unsigned short, Conditional<bytes == 4, Word, UnsignedLong>>>;
 
 /// Lets a `static_assert` in a discarded branch wait until the branch is taken.
 template <class...>
@@ -57,6 +57,9 @@ struct CountUp<0, values...> {
 /// `Sequence<0, 1, ..., count - 1>`.
 template <int count>
 using Iota = typename CountUp<count>::Type;
+
+template <class... Ts>
+struct TypeList {};
 
 }  // namespace detail
 

@@ -100,7 +100,8 @@ private:
 #endif
     }
 
-    static void arrive([[maybe_unused]] void* fake_stack, boost::context::detail::transfer_t transfer) {
+    static void arrive([[maybe_unused]] void* fake_stack,
+                       boost::context::detail::transfer_t transfer) {
         Fiber& previous = *static_cast<Fiber*>(transfer.data);
         previous.context_ = transfer.fctx;
 #if defined(WAVETILE_ADDRESS_SANITIZER)

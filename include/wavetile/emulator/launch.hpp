@@ -39,7 +39,8 @@ inline const char* broken_launch_rule(const Launch& launch) {
     if (launch.threads <= 0 || launch.threads > 1024 || launch.threads % facts.wave_size != 0) {
         return "a block must be whole waves, and at most 1024 threads";
     }
-    if (launch.lds_bytes > facts.lds_bytes) return "the block asks for more LDS than the target has";
+    if (launch.lds_bytes > facts.lds_bytes)
+        return "the block asks for more LDS than the target has";
     if (launch.cluster > (launch.target == Target::sm_90a ? 8 : 1)) {
         return "the cluster is larger than the target allows";
     }
@@ -58,7 +59,8 @@ WAVETILE_NOINLINE inline const char* run(const Launch& launch) {
     std::atomic<bool> has_faulted{false};
     const auto work = [&] {
         auto machine = pool.take();
-        for (Long cluster = next_cluster++; cluster < clusters && !has_faulted; cluster = next_cluster++) {
+        for (Long cluster = next_cluster++; cluster < clusters && !has_faulted;
+             cluster = next_cluster++) {
             if (!machine->run_cluster(launch, static_cast<int>(cluster) * launch.cluster) &&
                 !has_faulted.exchange(true)) {
                 std::snprintf(fault_text, sizeof(fault_text), "%s", machine->fault_text());
@@ -72,7 +74,8 @@ WAVETILE_NOINLINE inline const char* run(const Launch& launch) {
     const int cores = static_cast<int>(std::thread::hardware_concurrency());
     std::vector<std::thread> helpers;
     try {
-        for (int i = 1; i < std::min({cores, clusters, most_workers}); ++i) helpers.emplace_back(work);
+        for (int i = 1; i < std::min({cores, clusters, most_workers}); ++i)
+            helpers.emplace_back(work);
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
     }
     work();

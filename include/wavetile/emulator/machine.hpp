@@ -143,7 +143,8 @@ public:
     /// one can execute an instruction for all, before any other sees the result.
     bool meet(Meeting& meeting, int count, const char* instruction) {
         if (!meeting.waiting.empty() && meeting.instruction != instruction) {
-            fault("it is at %s while others of its wave are at %s", instruction, meeting.instruction);
+            fault("it is at %s while others of its wave are at %s", instruction,
+                  meeting.instruction);
         }
         if (static_cast<int>(meeting.waiting.size()) + 1 < count) {
             meeting.instruction = instruction;
@@ -196,7 +197,8 @@ private:
         lanes_.resize(lane_count);
 
         // All ones is a NaN in most types, so reading LDS that nothing wrote spoils the result.
-        const std::size_t lds_stride = (launch_.lds_bytes / lds_alignment + 1) * std::size_t{lds_alignment};
+        const std::size_t lds_stride =
+            (launch_.lds_bytes / lds_alignment + 1) * std::size_t{lds_alignment};
         lds_.assign(lds_stride * launch_.cluster + lds_alignment, 0xFF);
         Byte* lds = lds_.data() + (0 - reinterpret_cast<std::size_t>(lds_.data())) % lds_alignment;
         for (int rank = 0; rank < launch_.cluster; ++rank) {
@@ -246,7 +248,8 @@ private:
 
     void describe_fault(const Lane& lane, const char* kind, const char* cause) {
         std::snprintf(fault_text_, sizeof(fault_text_), "block %d, wave %d, lane %d: %s%s",
-                      lane.block->index, lane.thread / wave_size_, lane.thread % wave_size_, kind, cause);
+                      lane.block->index, lane.thread / wave_size_, lane.thread % wave_size_, kind,
+                      cause);
     }
 
     Launch launch_{};
@@ -265,7 +268,8 @@ private:
 
 inline Machine& machine() { return *running_lane->machine; }
 
-/// Every lane of the wave brings `operands`. True in the one lane that is to execute the instruction.
+/// Every lane of the wave brings `operands`. True in the one lane that is to execute the
+/// instruction.
 inline bool wave_executes(const char* instruction, const void* operands = nullptr) {
     Lane& lane = *running_lane;
     lane.operands = operands;

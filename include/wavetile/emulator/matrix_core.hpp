@@ -59,7 +59,8 @@ struct MmaSyncLayout {
     }
     static constexpr Holder b(int at, int column) {
         const int word = at / per_register;
-        return {.lane = 4 * column + word % 4, .element = word / 4 * per_register + at % per_register};
+        return {.lane = 4 * column + word % 4,
+                .element = word / 4 * per_register + at % per_register};
     }
     static constexpr Holder d(int row, int column) {
         return {.lane = 4 * (row % 8) + column / 2, .element = row / 8 * 2 + column % 2};
@@ -70,7 +71,8 @@ struct MmaSyncLayout {
 template <Number Input>
 SumOf<Input> factor(const void* elements, int index, bool flush_subnormals = false) {
     StorageOf<Input> element;
-    std::memcpy(&element, static_cast<const Byte*>(elements) + index * sizeof(element), sizeof(element));
+    std::memcpy(&element, static_cast<const Byte*>(elements) + index * sizeof(element),
+                sizeof(element));
     if constexpr (OneOf<Input, tf32>) {
         return bit_cast<float>(bit_cast<Word>(element) & 0xFFFFE000);
     } else {
@@ -87,7 +89,8 @@ using Wrapping = Conditional<OneOf<Sum, i32>, Word, Sum>;
 
 /// One row of a product: `out[column] = sum of a[at] * b[at][column]`.
 template <class Sum, int depth, int columns>
-void multiply_row(const Sum* a, const Array<Array<Sum, columns>, depth>& b, Array<Sum, columns>& out) {
+void multiply_row(const Sum* a, const Array<Array<Sum, columns>, depth>& b,
+                  Array<Sum, columns>& out) {
     for (int column = 0; column < columns; ++column) {
         Sum sum = 0;
         _Pragma("GCC unroll 32") for (int at = 0; at < depth; ++at) sum += a[at] * b[at][column];
@@ -104,10 +107,12 @@ struct MultiplyOperands {
 template <class Layout, Number Input>
 WAVETILE_NOINLINE void execute_multiply() {
     using Sum = Wrapping<SumOf<Input>>;
-    if (machine().wave_size() != Layout::lanes) machine().fault("this target lacks %s", Layout::name);
+    if (machine().wave_size() != Layout::lanes)
+        machine().fault("this target lacks %s", Layout::name);
     const bool flush = machine().launch().target == Target::gfx90a;
     Array<MultiplyOperands, Layout::lanes> lanes;
-    for (int lane = 0; lane < Layout::lanes; ++lane) lanes[lane] = operands_of<MultiplyOperands>(lane);
+    for (int lane = 0; lane < Layout::lanes; ++lane)
+        lanes[lane] = operands_of<MultiplyOperands>(lane);
 
     Array<Array<Sum, Layout::n>, Layout::k> b;
     for (int at = 0; at < Layout::k; ++at) {

@@ -45,7 +45,8 @@ inline void store_matrices(void* row, const Word* registers) {
     if (!wave_executes("stmatrix", &operands)) return;
     for (int lane = 0; lane < 32; ++lane) {
         for (int matrix = 0; matrix < 4; ++matrix) {
-            auto* destination = static_cast<Word*>(operands_of<Operands>(matrix * 8 + lane / 4).row);
+            auto* destination =
+                static_cast<Word*>(operands_of<Operands>(matrix * 8 + lane / 4).row);
             std::memcpy(destination + lane % 4, operands_of<Operands>(lane).registers + matrix, 4);
         }
     }

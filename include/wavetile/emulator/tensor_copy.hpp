@@ -28,21 +28,22 @@ struct EncodedMap {
 };
 static_assert(sizeof(EncodedMap) <= sizeof(TensorMap));
 
-/// Corners lie in [-limit, limit), and an im2col copy's offsets below twice the limit.
-constexpr int corner_limit(int rank) { return rank == 3 ? 32768 : rank == 4 ? 128 : 16; }
-
 /// The rules of `cuTensorMapEncodeTiled` and `cuTensorMapEncodeIm2col`.
 inline const char* broken_map_rule(const TensorMapLayout& map) {
-    if (map.rank < (map.is_im2col ? 3 : 1) || map.rank > tensor_map_rank) return "its rank is out of range";
-    if (reinterpret_cast<std::size_t>(map.base) % 16 != 0) return "its base is not aligned to 16 bytes";
+    if (map.rank < (map.is_im2col ? 3 : 1) || map.rank > tensor_map_rank)
+        return "its rank is out of range";
+    if (reinterpret_cast<std::size_t>(map.base) % 16 != 0)
+        return "its base is not aligned to 16 bytes";
     if (map.box[0] * map.element_bytes != box_row_bytes) return "a box's row is not 128 bytes";
     if (map.steps[0] != 1) return "the contiguous dimension has a step";
     if (map.is_im2col && (map.box[1] < 1 || map.box[1] > 1024)) return "a box has too many pixels";
     for (int i = 0; i < map.rank; ++i) {
         if (map.lengths[i] < 1 || map.lengths[i] > Long{1} << 32) return "a length is out of range";
         if (map.steps[i] < 1 || map.steps[i] > 8) return "a step is outside 1 to 8";
-        if (!map.is_im2col && (map.box[i] < 1 || map.box[i] > 256)) return "a box's side is outside 1 to 256";
-        if (i > 0 && (map.byte_strides[i] % 16 != 0 || !is_within(map.byte_strides[i], Long{1} << 40))) {
+        if (!map.is_im2col && (map.box[i] < 1 || map.box[i] > 256))
+            return "a box's side is outside 1 to 256";
+        if (i > 0 &&
+            (map.byte_strides[i] % 16 != 0 || !is_within(map.byte_strides[i], Long{1} << 40))) {
             return "a stride is not a multiple of 16 bytes below 2^40";
         }
     }
@@ -52,7 +53,8 @@ inline const char* broken_map_rule(const TensorMapLayout& map) {
             !is_within(map.upper_corner[i] + limit, 2 * limit)) {
             return "a corner is out of range";
         }
-        if (map.lengths[i + 1] + map.upper_corner[i] <= map.lower_corner[i]) return "its corners cross";
+        if (map.lengths[i + 1] + map.upper_corner[i] <= map.lower_corner[i])
+            return "its corners cross";
     }
     return nullptr;
 }
@@ -97,7 +99,8 @@ public:
             machine().fault("a TMA instruction's rank or mode is not its tensor map's");
         }
         if (Long{request.start[0]} * map_.element_bytes % 16 != 0) {
-            machine().fault("a TMA box starts at element %d, which is not aligned to 16 bytes", request.start[0]);
+            machine().fault("a TMA box starts at element %d, which is not aligned to 16 bytes",
+                            request.start[0]);
         }
         for (int i = 1; i < (map_.is_im2col ? 2 : map_.rank); ++i) {
             rows_ *= map_.is_im2col ? map_.box[i] : ceil_div<int>(map_.box[i], map_.steps[i]);
@@ -105,7 +108,8 @@ public:
         for (int i = 1; map_.is_im2col && i < map_.rank - 1; ++i) {
             if (request.start[i] < map_.lower_corner[i - 1] || request.start[i] > last_base(i) ||
                 !is_within(request.offsets[i - 1], 2 * corner_limit(map_.rank))) {
-                machine().fault("an im2col copy's start or offset is out of range in dimension %d", i);
+                machine().fault("an im2col copy's start or offset is out of range in dimension %d",
+                                i);
             }
         }
         address_ = lds_address(lds_pointer, bytes());
@@ -114,7 +118,8 @@ public:
 
     int bytes() const { return rows_ * box_row_bytes; }
 
-    /// Calls `move(lds, global, bytes)` on each 16-byte piece. Only `bytes` of it are in the tensor.
+    /// Calls `move(lds, global, bytes)` on each 16-byte piece. Only `bytes` of it are in the
+    /// tensor.
     template <class Move>
     void for_each_piece(Byte* block_lds, Move move) const {
         Array<Long, tensor_map_rank> at{};
@@ -187,7 +192,8 @@ inline void load_box(const BoxRequest& request, void* destination, void* barrier
         check_mbarrier(target_barrier);
         // The old content may be gone from now on, and the new may not be there until the wait.
         std::memset(in_block_of_rank(destination, box.bytes(), rank), 0xFF, box.bytes());
-        machine().start_copy(std::make_unique<Load>(box, machine().block_of_rank(rank).lds, target_barrier));
+        machine().start_copy(
+            std::make_unique<Load>(box, machine().block_of_rank(rank).lds, target_barrier));
     }
 }
 
@@ -196,14 +202,15 @@ inline void store_box(const BoxRequest& request, const void* source) {
     struct Store final : Pending {
         explicit Store(const Box& box) : box(box) {}
         void finish() override {
-            box.for_each_piece(running_lane->block->lds, [](const Byte* from, Byte* to, Long bytes) {
-                std::memcpy(to, from, bytes);
-            });
+            box.for_each_piece(
+                running_lane->block->lds,
+                [](const Byte* from, Byte* to, Long bytes) { std::memcpy(to, from, bytes); });
         }
         Box box;
     };
     for (const int coordinate : request.start) {
-        if (coordinate < 0) machine().fault("a TMA store has the negative coordinate %d", coordinate);
+        if (coordinate < 0)
+            machine().fault("a TMA store has the negative coordinate %d", coordinate);
     }
     running_lane->stores.add(std::make_unique<Store>(Box(request, source)));
 }

@@ -25,7 +25,9 @@ struct WgmmaOperand {
 /// Copies `rows` rows from `first_row` on out of LDS, undoing the descriptor's layout: to
 /// `[row][depth]`, or `[depth][row]` if transposed.
 inline void read_operand(const WgmmaOperand& operand, int first_row, int rows, Byte* out) {
-    const auto field = [&](int bit) { return static_cast<int>(operand.descriptor >> bit & 0x3FFF) * 16; };
+    const auto field = [&](int bit) {
+        return static_cast<int>(operand.descriptor >> bit & 0x3FFF) * 16;
+    };
     const int start = field(0), leading_offset = field(16), stride_offset = field(32);
     if (operand.descriptor >> 46 != UnsignedLong{1} << 16) {
         machine().fault("only wgmma's 128-byte swizzle, with a base offset of 0, is modelled");
@@ -39,8 +41,8 @@ inline void read_operand(const WgmmaOperand& operand, int first_row, int rows, B
     if (operand.is_transposed) {
         for (int at = 0; at < 16; ++at) {
             for (int row = first_row; row < first_row + rows; row += 8) {
-                copy_piece(start + row / 64 * leading_offset + row % 64 * 2 + at / 8 * stride_offset +
-                           at % 8 * box_row_bytes);
+                copy_piece(start + row / 64 * leading_offset + row % 64 * 2 +
+                           at / 8 * stride_offset + at % 8 * box_row_bytes);
             }
         }
     } else {
@@ -83,12 +85,14 @@ public:
         for (int row = 0; row < rows; ++row) {
             Array<Sum, depth> a;
             for (int at = 0; at < depth; ++at) {
-                a[at] = factor<Input>(&now.a, operands_.a.is_transposed ? at * rows + row : row * depth + at);
+                a[at] = factor<Input>(
+                    &now.a, operands_.a.is_transposed ? at * rows + row : row * depth + at);
             }
             Array<Sum, n> product;
             multiply_row(a.begin(), b, product);
             for (int column = 0; column < n; ++column) {
-                Sum& sum = sums_[row % 8 * 4 + column % 8 / 2][column / 8 * 4 + row / 8 * 2 + column % 2];
+                Sum& sum =
+                    sums_[row % 8 * 4 + column % 8 / 2][column / 8 * 4 + row / 8 * 2 + column % 2];
                 sum = operands_.keeps_sums ? sum + product[column] : product[column];
             }
         }
@@ -125,7 +129,8 @@ WAVETILE_NOINLINE void start_wgmma(const WgmmaOperands& operands) {
     }
     for (int lane = 0; lane < 32; ++lane) {
         const auto& other = operands_of<WgmmaOperands>(lane);
-        if (other.a != operands.a || other.b != operands.b || other.keeps_sums != operands.keeps_sums) {
+        if (other.a != operands.a || other.b != operands.b ||
+            other.keeps_sums != operands.keeps_sums) {
             machine().fault("its wgmma descriptors differ from lane %d's", lane);
         }
     }
@@ -137,7 +142,8 @@ inline void commit_wgmma() {
 }
 
 inline void wait_for_wgmma(int pending_groups) {
-    if (wave_executes("wgmma.wait_group")) running_lane->wave->multiplies.finish_all_but(pending_groups);
+    if (wave_executes("wgmma.wait_group"))
+        running_lane->wave->multiplies.finish_all_but(pending_groups);
 }
 
 }  // namespace wavetile::detail::emulator

@@ -31,6 +31,9 @@ struct PlanOptions {
     /// With `Split::split_k`: the number of parts, or 0 to let the planner pick. A reduction with
     /// fewer steps than this gets one part a step.
     int parts = 0;
+    /// In bytes, of the pointers that the plan will be run with. Less aligned ones still work with
+    /// the default kernels, but may then take a slow one.
+    int alignment = 16;
 };
 
 /// Scratch memory on the device, aligned to 16 bytes. Its content before a run does not matter.
@@ -50,7 +53,7 @@ struct Workspace {
 /// One kernel launch of a plan.
 struct LaunchSummary {
     enum class Role {
-        repack,     ///< Copies a tensor into a layout that a faster kernel can read.
+        repack,  ///< Copies a tensor into a layout that a faster kernel can read.
         gemm,
         add_parts,  ///< Finishes a split reduction.
     };

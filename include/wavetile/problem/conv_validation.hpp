@@ -9,7 +9,8 @@ namespace wavetile {
 namespace detail {
 
 // Literals, because a status does not copy its text.
-#define WAVETILE_ELEMENT_NAMES(field) {field "[0]", field "[1]", field "[2]", field "[3]", field "[4]"}
+#define WAVETILE_ELEMENT_NAMES(field) \
+    {field "[0]", field "[1]", field "[2]", field "[3]", field "[4]"}
 struct ConvFieldNames {
     using Names = const char* [5];
     Names input = WAVETILE_ELEMENT_NAMES("input");
@@ -37,7 +38,8 @@ Status validate_axes(const ConvProblem<rank>& problem) {
         check.range(conv_fields.pad_before[axis], problem.pad_before[axis], 0, int_max);
         check.range(conv_fields.pad_after[axis], problem.pad_after[axis], 0, int_max);
         if (!check.status()) break;
-        const Long padded = problem.pad_before[axis] + problem.input[axis] + problem.pad_after[axis];
+        const Long padded =
+            problem.pad_before[axis] + problem.input[axis] + problem.pad_after[axis];
         const Long reach = problem.dilation[axis] * (problem.filter[axis] - 1) + 1;
         if (reach > padded) {
             return Status::invalid("{} is {} and spans {}, more than the padded input's {}",
@@ -88,7 +90,8 @@ WAVETILE_NOINLINE Status validate_strides(const Tensor& tensor, const ConvFieldN
 /// Operations call this themselves. The direction says which tensor is written, and so must not
 /// overlap itself.
 template <int rank>
-Status validate(const ConvProblem<rank>& problem, ConvDirection direction = ConvDirection::forward) {
+Status validate(const ConvProblem<rank>& problem,
+                ConvDirection direction = ConvDirection::forward) {
     detail::FirstFailure check;
     check.range("batch", problem.batch, 0);
     check.range("in_channels", problem.in_channels, 0);
@@ -110,7 +113,8 @@ Status validate(const ConvProblem<rank>& problem, ConvDirection direction = Conv
     WAVETILE_TRY(detail::validate_strides(problem.input_tensor(order), fields.input_strides,
                                           "the input", direction == ConvDirection::backward_data));
     WAVETILE_TRY(detail::validate_strides(problem.filter_tensor(order), fields.filter_strides,
-                                          "the filter", direction == ConvDirection::backward_weight));
+                                          "the filter",
+                                          direction == ConvDirection::backward_weight));
     return detail::validate_strides(problem.output_tensor(order), fields.output_strides,
                                     "the output", direction == ConvDirection::forward);
 }

@@ -2,17 +2,9 @@
 #pragma once
 
 #include "wavetile/core/math.hpp"
+#include "wavetile/core/matrix_order.hpp"
 
 namespace wavetile {
-
-enum class MatrixOrder { row_major, column_major };
-
-struct RowMajor {
-    static constexpr MatrixOrder order = MatrixOrder::row_major;
-};
-struct ColumnMajor {
-    static constexpr MatrixOrder order = MatrixOrder::column_major;
-};
 
 /// Asks for a stride to be derived, as in a packed tensor. It is not 0, because a batch stride of 0
 /// shares one matrix among the batch.

@@ -12,7 +12,8 @@ inline constexpr Long size_limit = Long{1} << 56;
 /// Keeps the first failure of a run of checks, and skips the checks after it.
 class FirstFailure {
 public:
-    WAVETILE_NOINLINE void range(const char* field, Long value, Long least, Long most = size_limit) {
+    WAVETILE_NOINLINE void range(const char* field, Long value, Long least,
+                                 Long most = size_limit) {
         if (!status_.ok() || (least <= value && value <= most)) return;
         status_ = Status::invalid("{} is {}, but must be at {} {}", field, value,
                                   value < least ? "least" : "most", value < least ? least : most);
@@ -38,7 +39,8 @@ private:
 
 /// A dimension whose stride is too short to clear the dimensions inside it, or -1. Dimensions that
 /// interleave without nesting count as overlapping too: telling them apart is a knapsack problem.
-WAVETILE_NOINLINE inline int overlapping_dimension(const Long* lengths, const Long* strides, int rank) {
+WAVETILE_NOINLINE inline int overlapping_dimension(const Long* lengths, const Long* strides,
+                                                   int rank) {
     int culprit = -1;
     for (int outer = 0; outer < rank; ++outer) {
         if (lengths[outer] == 0) return -1;

@@ -123,9 +123,10 @@ inline Status encode(const TensorMapLayout& layout, TensorMap& map) {
     const CUresult result =
         layout.is_im2col
             ? encode_im2col(&encoded, type, layout.rank, base, lengths.begin(), strides.begin() + 1,
-                            layout.lower_corner.begin(), layout.upper_corner.begin(), box[0], box[1],
-                            steps.begin(), CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                            CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE)
+                            layout.lower_corner.begin(), layout.upper_corner.begin(), box[0],
+                            box[1], steps.begin(), CU_TENSOR_MAP_INTERLEAVE_NONE,
+                            CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                            CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE)
             : encode_tiled(&encoded, type, layout.rank, base, lengths.begin(), strides.begin() + 1,
                            box.begin(), steps.begin(), CU_TENSOR_MAP_INTERLEAVE_NONE,
                            CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,

@@ -29,7 +29,8 @@ inline constexpr const char* name = "emulator";
 inline std::atomic<Target> emulated_target{built_targets[0]};
 
 inline std::size_t host_memory_bytes() {
-    static const auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    static const auto bytes =
+        static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
     return bytes;
 }
 
@@ -94,7 +95,8 @@ inline Result<double> milliseconds_between(Event start, Event stop) {
 
 inline bool has_body(const KernelEntry& /*kernel*/) { return true; }
 
-inline Status launch(const KernelEntry& kernel, const void* arguments, int blocks, Stream /*stream*/) {
+inline Status launch(const KernelEntry& kernel, const void* arguments, int blocks,
+                     Stream /*stream*/) {
     const char* fault = emulator::run({
         .body = reinterpret_cast<emulator::KernelBody>(const_cast<void*>(kernel.address())),
         .arguments = arguments,
@@ -104,7 +106,8 @@ inline Status launch(const KernelEntry& kernel, const void* arguments, int block
         .lds_bytes = kernel.lds_bytes,
         .cluster = kernel.cluster,
     });
-    if (fault != nullptr) return {StatusCode::runtime_error, "the emulator found a fault: {}", fault};
+    if (fault != nullptr)
+        return {StatusCode::runtime_error, "the emulator found a fault: {}", fault};
     return {};
 }
 

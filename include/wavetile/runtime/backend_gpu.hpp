@@ -30,7 +30,8 @@ inline Result<int> device_ordinal(const char* vendor) {
     int ordinal = 0;
     WAVETILE_TRY(checked(WAVETILE_GPU(GetDevice)(&ordinal), "finding the current device"));
     if (ordinal >= max_devices) {
-        return Status::unsupported("device {} is past the limit of {} devices", ordinal, max_devices);
+        return Status::unsupported("device {} is past the limit of {} devices", ordinal,
+                                   max_devices);
     }
     return ordinal;
 }
@@ -49,8 +50,9 @@ inline void release(void* memory) { static_cast<void>(WAVETILE_GPU(Free)(memory)
 // The runtimes let copies from pageable memory, and fills, return early. Waiting makes them safe
 // to follow with work on any stream.
 inline Status upload(void* device, const void* host, std::size_t bytes) {
-    WAVETILE_TRY(checked(WAVETILE_GPU(Memcpy)(device, host, bytes, WAVETILE_GPU(MemcpyHostToDevice)),
-                         "copying to the device"));
+    WAVETILE_TRY(
+        checked(WAVETILE_GPU(Memcpy)(device, host, bytes, WAVETILE_GPU(MemcpyHostToDevice)),
+                "copying to the device"));
     return checked(WAVETILE_GPU(StreamSynchronize)(nullptr), "copying to the device");
 }
 

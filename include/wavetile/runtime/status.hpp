@@ -103,7 +103,7 @@ private:
 }  // namespace wavetile
 
 /// Returns from the calling function if `expression` gives a failed status.
-#define WAVETILE_TRY(expression)                                                    \
-    do {                                                                            \
+#define WAVETILE_TRY(expression)                                                      \
+    do {                                                                              \
         if (const ::wavetile::Status tried = (expression); !tried.ok()) return tried; \
     } while (false)

@@ -29,6 +29,10 @@ inline constexpr MatrixShape any_shape{max_axes, max_axes, max_axes, max_bounds}
 
 namespace detail {
 
+constexpr MatrixShape transposed(const MatrixShape& shape) {
+    return {shape.batch_axes, shape.column_axes, shape.row_axes, shape.bounds};
+}
+
 /// Other quantities that are linear in an output's axes: the offsets of an epilogue's inputs, and
 /// the coordinates that it is told.
 inline constexpr int max_companions = 7;
@@ -79,9 +83,15 @@ struct AffineSide {
         return product;
     }
 
-    /// Drops axes of length 1 and joins those that continue one another, leaving at least one. The
-    /// innermost axis grows no longer than `longest_run`.
-    WAVETILE_NOINLINE void coalesce(Long longest_run = 0x7FFFFFFFFFFFFFFF) {
+    bool moves(int bound) const {
+        bool any = false;
+        for (const AffineAxis& axis : *this)
+            any |= axis.length > 1 && axis.step.position(bound) != 0;
+        return any;
+    }
+
+    /// Drops axes of length 1 and joins those that continue one another, leaving at least one.
+    WAVETILE_NOINLINE void coalesce() {
         int kept = 0;
         for (const AffineAxis& axis : *this) {
             if (axis.length == 1) continue;
@@ -89,8 +99,7 @@ struct AffineSide {
                 AffineAxis& inner = axes[kept - 1];
                 Displacement gap = axis.step;
                 gap.add(inner.step, -inner.length);
-                if (gap.parts == Displacement{}.parts &&
-                    (kept > 1 || inner.length * axis.length <= longest_run)) {
+                if (gap.parts == Displacement{}.parts) {
                     inner.length *= axis.length;
                     continue;
                 }
@@ -130,12 +139,17 @@ struct AffineMatrix {
         return range;
     }
 
-    /// The same view with as few axes and bounds as possible: an unpadded 1x1 convolution becomes
-    /// a plain matrix.
+    /// The same view with fewer axes and bounds: an unpadded 1x1 convolution becomes a plain
+    /// matrix. A bound that two sides move stays even if it always holds, because it records that
+    /// they share a dimension, and that is how an im2col tensor map is recognised.
     WAVETILE_NOINLINE void simplify() {
         for (int bound = bounds - 1; bound >= 0; --bound) {
             const Range range = position_range(bound);
-            if (range.low >= 0 && range.high < limits[bound]) drop_bound(bound);
+            const bool always_holds = range.low >= 0 && range.high < limits[bound];
+            if (always_holds &&
+                !(sides[row_side].moves(bound) && sides[column_side].moves(bound))) {
+                drop_bound(bound);
+            }
         }
         for (AffineSide& side : sides) side.coalesce();
     }

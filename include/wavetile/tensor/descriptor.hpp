@@ -24,8 +24,13 @@ concept Descriptor = requires(const T& descriptor, Array<int, T::rank> index) {
     descriptor.template locate<Long>(index);
 };
 
+/// A matrix has the dimensions (row, column), or (batch, row, column).
+template <class T>
+concept MatrixDescriptor = Descriptor<T> && (T::rank == 2 || T::rank == 3);
+
 /// A transform replaces `lower_rank` adjacent dimensions by `upper_rank` new ones. `lower` maps an
-/// index of the new ones to the old. One that can leave the tensor also has `is_valid(lower_index)`.
+/// index of the new ones to the old. One that can leave the tensor also has
+/// `is_valid(lower_index)`.
 template <class T>
 concept Transform = requires(const T& transform, Array<int, T::upper_rank> index) {
     transform.template length<0>();
@@ -50,7 +55,8 @@ namespace detail {
 template <class Sum, class Index, class Axes, int... dimensions>
 WAVETILE_HOST_DEVICE constexpr Sum weighted_sum(const Index& index, const Axes& axes,
                                                 Sequence<dimensions...>) {
-    return (... + (static_cast<Sum>(index[dimensions]) * static_cast<Sum>(get<dimensions>(axes).step)));
+    return (... +
+            (static_cast<Sum>(index[dimensions]) * static_cast<Sum>(get<dimensions>(axes).step)));
 }
 
 template <int dimension, int rank, class Lengths>
@@ -65,8 +71,8 @@ WAVETILE_HOST_DEVICE constexpr auto product_from(const Lengths& lengths) {
 /// Axes with no gaps, the last one fastest.
 template <class Lengths, int... dimensions>
 WAVETILE_HOST_DEVICE constexpr auto packed_axes(const Lengths& lengths, Sequence<dimensions...>) {
-    return wavetile::make_tuple(axis(get<dimensions>(lengths),
-                           product_from<dimensions + 1, sizeof...(dimensions)>(lengths))...);
+    return wavetile::make_tuple(axis(
+        get<dimensions>(lengths), product_from<dimensions + 1, sizeof...(dimensions)>(lengths))...);
 }
 
 template <Integer... Lengths>
@@ -177,9 +183,11 @@ WAVETILE_HOST_DEVICE constexpr Array<Long, Described::rank> lengths(const Descri
 
 /// `locate(descriptor, i, j, k)`, in 64 bits throughout.
 template <Descriptor Described, Integer... Indices>
-WAVETILE_HOST_DEVICE constexpr Location<Long> locate(const Described& descriptor, Indices... index) {
+WAVETILE_HOST_DEVICE constexpr Location<Long> locate(const Described& descriptor,
+                                                     Indices... index) {
     static_assert(sizeof...(Indices) == Described::rank, "give one index for each dimension");
-    return descriptor.template locate<Long>(Array<Long, Described::rank>{static_cast<Long>(index)...});
+    return descriptor.template locate<Long>(
+        Array<Long, Described::rank>{static_cast<Long>(index)...});
 }
 
 }  // namespace wavetile

@@ -20,10 +20,12 @@ struct AxisList {
     /// Memory itself: one axis with a step of one element.
     AxisList() : count(1) { axes[0] = {.length = 0, .step = {{1}}}; }
 
-    WAVETILE_NOINLINE void embed(int at, Long start, const Axis<Long, Long>* parts, int part_count) {
+    WAVETILE_NOINLINE void embed(int at, Long start, const Axis<Long, Long>* parts,
+                                 int part_count) {
         const Displacement step = axes[at].step;
         origin.add(step, start);
-        __builtin_memmove(&axes[at] + part_count, &axes[at] + 1, (count - at - 1) * sizeof(AffineAxis));
+        __builtin_memmove(&axes[at] + part_count, &axes[at] + 1,
+                          (count - at - 1) * sizeof(AffineAxis));
         count += part_count - 1;
         for (int i = 0; i < part_count; ++i) {
             axes[at + i] = {.length = parts[i].length, .step = {}};
@@ -161,10 +163,6 @@ struct Fold<Regrouped<Below, Groups...>> {
         list.reorder(reordering.order.begin());
     }
 };
-
-/// A matrix has the dimensions (row, column), or (batch, row, column).
-template <class T>
-concept MatrixDescriptor = Descriptor<T> && (T::rank == 2 || T::rank == 3);
 
 template <MatrixDescriptor Matrix>
 inline constexpr MatrixShape folded_shape{

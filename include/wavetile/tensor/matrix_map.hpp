@@ -27,7 +27,7 @@ struct Digits {
     }
 };
 
-/// Splits a side's index into digits. Axes that the view lacks have length 1.
+/// Splits a side's index into digits. Axes that the view lacks get the digit 0.
 struct SideIndexer {
     int length;
     /// The innermost axis's length. Its divisor is larger if each run is padded to whole tiles.
@@ -46,14 +46,16 @@ struct SideIndexer {
 
     /// Runs are padded to a multiple of `run_multiple`. The padded length must fit an `int`.
     WAVETILE_NOINLINE static SideIndexer of(const AffineSide& side, Long run_multiple = 1) {
-        SideIndexer indexer{.length = 1, .run = static_cast<int>(side.axes[0].length), .divisors = {}};
-        for (int i = 0; i < side.count; ++i) {
-            Long length = side.axes[i].length;
-            if (i == 0 && side.count > 1) length = round_up(length, run_multiple);
-            indexer.length *= static_cast<int>(length);
-            if (i < max_axes - 1 && length > 0) {
-                indexer.divisors[i] = FastDivisor::of(static_cast<int>(length));
-            }
+        // The outermost axis takes all that is left, so an index past the end does not wrap round.
+        constexpr FastDivisor take_all = FastDivisor::of(int_max);
+        SideIndexer indexer{.length = static_cast<int>(side.axes[side.count - 1].length),
+                            .run = static_cast<int>(side.axes[0].length),
+                            .divisors = {take_all, take_all, take_all}};
+        for (int i = 0; i < side.count - 1; ++i) {
+            const auto length =
+                static_cast<int>(round_up(side.axes[i].length, i == 0 ? run_multiple : 1));
+            indexer.length *= length;
+            indexer.divisors[i] = FastDivisor::of(max(length, 1));
         }
         return indexer;
     }
@@ -88,7 +90,9 @@ struct Place {
 };
 
 WAVETILE_HOST_DEVICE constexpr int axes_of(const MatrixShape& shape, Side side) {
-    return side == batch_side ? shape.batch_axes : side == row_side ? shape.row_axes : shape.column_axes;
+    return side == batch_side ? shape.batch_axes
+           : side == row_side ? shape.row_axes
+                              : shape.column_axes;
 }
 
 }  // namespace detail
@@ -101,7 +105,9 @@ struct MatrixMap {
     Array<Word, max_bounds> limits;
     Array<detail::SideMap, 3> sides;
 
-    WAVETILE_HOST_DEVICE constexpr int rows() const { return sides[detail::row_side].indexer.length; }
+    WAVETILE_HOST_DEVICE constexpr int rows() const {
+        return sides[detail::row_side].indexer.length;
+    }
     WAVETILE_HOST_DEVICE constexpr int columns() const {
         return sides[detail::column_side].indexer.length;
     }
@@ -137,11 +143,12 @@ struct MatrixMap {
         return is_valid;
     }
 
-    /// From a simplified matrix whose lengths and positions fit an `int`. `run_multiples` is indexed
-    /// by side.
+    /// From a simplified matrix whose lengths and positions fit an `int`. `run_multiples` is
+    /// indexed by side.
     WAVETILE_NOINLINE static MatrixMap of(const detail::AffineMatrix& matrix,
                                           const Array<int, 3>& run_multiples = {1, 1, 1}) {
-        MatrixMap map{.origin = matrix.origin.offset(), .origin_positions = {}, .limits = {}, .sides = {}};
+        MatrixMap map{
+            .origin = matrix.origin.offset(), .origin_positions = {}, .limits = {}, .sides = {}};
         for (int bound = 0; bound < max_bounds; ++bound) {
             map.origin_positions[bound] = static_cast<int>(matrix.origin.position(bound));
             // A bound that the view lacks always holds: its position stays 0.
@@ -155,7 +162,8 @@ struct MatrixMap {
             for (int i = 0; i < side.count; ++i) {
                 mapped.strides[i] = side.axes[i].step.offset();
                 for (int bound = 0; bound < matrix.bounds; ++bound) {
-                    mapped.position_steps[bound][i] = static_cast<int>(side.axes[i].step.position(bound));
+                    mapped.position_steps[bound][i] =
+                        static_cast<int>(side.axes[i].step.position(bound));
                 }
             }
         }

@@ -68,7 +68,8 @@ private:
 
     template <int outermost, int... inner>
     WAVETILE_HOST_DEVICE constexpr void prepare(Dims<outermost, inner...>) {
-        // An `int` cannot index a length that is outside these limits, so the clamp changes nothing.
+        // An `int` cannot index a length that is outside these limits, so the clamp changes
+        // nothing.
         ((divisors[inner] = FastDivisor::of(
               static_cast<int>(min(max<Long>(below.template length<inner>(), 1), int_max)))),
          ...);
@@ -76,14 +77,15 @@ private:
 
     template <class Index, int outermost, int... inner>
     WAVETILE_HOST_DEVICE constexpr void split(Dims<outermost, inner...>, Index merged,
-                                               Array<Index, Below::rank>& digits) const {
+                                              Array<Index, Below::rank>& digits) const {
         if constexpr (sizeof...(inner) > 0) merged = carry<inner...>(merged, digits);
         digits[outermost] = merged;
     }
 
     /// Stores these dimensions' digits, and returns what is carried to the next one out.
     template <int dimension, int... inner, class Index>
-    WAVETILE_HOST_DEVICE constexpr Index carry(Index merged, Array<Index, Below::rank>& digits) const {
+    WAVETILE_HOST_DEVICE constexpr Index carry(Index merged,
+                                               Array<Index, Below::rank>& digits) const {
         if constexpr (sizeof...(inner) > 0) merged = carry<inner...>(merged, digits);
         auto length = below.template length<dimension>();
         if constexpr (OneOf<Index, int> && !is_constant<decltype(length)>) {

@@ -19,7 +19,8 @@ struct Embed {
         return get<dimension>(axes).length;
     }
     template <class Index>
-    WAVETILE_HOST_DEVICE constexpr Array<Index, 1> lower(const Array<Index, upper_rank>& index) const {
+    WAVETILE_HOST_DEVICE constexpr Array<Index, 1> lower(
+        const Array<Index, upper_rank>& index) const {
         return {static_cast<Index>(start) +
                 detail::weighted_sum<Index>(index, axes, detail::Iota<upper_rank>{})};
     }
@@ -85,7 +86,8 @@ template <int dimension, class Mapping>
 struct ApplyMapping {
     Mapping mapping;
     template <class Below>
-    WAVETILE_HOST_DEVICE constexpr Transformed<Below, dimension, Mapping> apply(const Below& below) const {
+    WAVETILE_HOST_DEVICE constexpr Transformed<Below, dimension, Mapping> apply(
+        const Below& below) const {
         return {below, mapping};
     }
 };
@@ -118,7 +120,8 @@ struct ApplyWindow {
         constexpr Constant<1> one;
         const auto slack = below.template length<dimension>() - (taps - one) * dilation - one;
         const auto positions = axis((slack + stride) / stride, stride);
-        return embed_axes<dimension>(Constant<0>{}, wavetile::make_tuple(positions, axis(taps, dilation)))
+        return embed_axes<dimension>(Constant<0>{},
+                                     wavetile::make_tuple(positions, axis(taps, dilation)))
             .apply(below);
     }
 };

@@ -1,0 +1,58 @@
+// Loads from a wave's common base address plus a 32-bit offset for each lane. A masked lane gets
+// zero, with no branch. On AMD this is a buffer load; elsewhere a predicated one.
+#pragma once
+
+#include "wavetile/arch/memory.hpp"
+
+namespace wavetile::arch {
+
+/// A buffer is 2 GiB long, and this offset is past its end.
+inline constexpr Word masked_offset = 0x80000000;
+
+#if defined(WAVETILE_BACKEND_HIP)
+
+// These names reach the intrinsics under every clang; the builtins came only with clang 19.
+#define WAVETILE_BUFFER_LOAD(bytes, type)                      \
+    __attribute__((device)) Native<bytes> buffer_load_##bytes( \
+        Words4 resource, Word offset, Word scalar_offset,      \
+        Word flags) __asm("llvm.amdgcn.raw.buffer.load." type)
+WAVETILE_BUFFER_LOAD(1, "i8");
+WAVETILE_BUFFER_LOAD(2, "i16");
+WAVETILE_BUFFER_LOAD(4, "i32");
+WAVETILE_BUFFER_LOAD(8, "v2i32");
+WAVETILE_BUFFER_LOAD(16, "v4i32");
+#undef WAVETILE_BUFFER_LOAD
+
+template <int bytes>
+WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const Byte* base, Word byte_offset) {
+    constexpr Word raw_dwords = 0x00020000;
+    const auto address = reinterpret_cast<UnsignedLong>(base);
+    // The bits above the 48 of the address would be read as a stride.
+    const Words4 resource{static_cast<Word>(address), static_cast<Word>(address >> 32) & 0xFFFF,
+                          masked_offset, raw_dwords};
+    if constexpr (bytes == 1) return from_native<1>(buffer_load_1(resource, byte_offset, 0, 0));
+    if constexpr (bytes == 2) return from_native<2>(buffer_load_2(resource, byte_offset, 0, 0));
+    if constexpr (bytes == 4) return from_native<4>(buffer_load_4(resource, byte_offset, 0, 0));
+    if constexpr (bytes == 8) return from_native<8>(buffer_load_8(resource, byte_offset, 0, 0));
+    if constexpr (bytes == 16) return from_native<16>(buffer_load_16(resource, byte_offset, 0, 0));
+}
+
+#else
+
+template <int bytes>
+WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const Byte* base, Word byte_offset) {
+    if (byte_offset >= masked_offset) return {};
+    return load_piece<Space::global, bytes>(offset_by(base, byte_offset));
+}
+
+#endif
+
+/// `base` must be the same in all lanes of the wave.
+template <int count, class T>
+WAVETILE_DEVICE Vector<T, count> buffer_load(const T* base, Word byte_offset) {
+    return {
+        buffer_load_piece<Vector<T, count>::bytes>(reinterpret_cast<const Byte*>(base), byte_offset)
+            .words};
+}
+
+}  // namespace wavetile::arch

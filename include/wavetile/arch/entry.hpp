@@ -1,0 +1,91 @@
+// The one `__global__` function. A kernel is a type, and this gives it its arguments and its LDS.
+#pragma once
+
+#include "wavetile/arch/target.hpp"
+
+namespace wavetile {
+
+/// Besides these, a kernel has `WAVETILE_DEVICE static void run(const Arguments&, Byte* lds)`. It
+/// may have `cluster`, and `blocks_per_unit`: how many blocks must fit on a compute unit at once,
+/// which caps its registers.
+template <class Kernel>
+concept DeviceKernel = requires {
+    typename Kernel::Arguments;
+    int{Kernel::threads};
+    int{Kernel::lds_bytes};
+    bool{Kernel::runs_on(Target{})};
+};
+
+namespace arch {
+
+template <class Kernel>
+WAVETILE_HOST_DEVICE constexpr int cluster_of() {
+    if constexpr (requires { Kernel::cluster; }) {
+        return Kernel::cluster;
+    } else {
+        return 1;
+    }
+}
+
+template <class Kernel>
+inline constexpr int blocks_per_unit = 1;
+template <class Kernel>
+    requires requires { Kernel::blocks_per_unit; }
+inline constexpr int blocks_per_unit<Kernel> = Kernel::blocks_per_unit;
+
+/// Another target's instruction is a fatal error to the compiler, so there the entry is empty.
+#if defined(WAVETILE_PASS_TARGET)
+template <class Kernel>
+inline constexpr bool has_body = Kernel::runs_on(WAVETILE_PASS_TARGET);
+#else
+template <class Kernel>
+inline constexpr bool has_body = false;
+#endif
+
+#if defined(WAVETILE_BACKEND_EMULATOR)
+
+template <class Kernel>
+void entry(const void* arguments, Byte* lds) {
+    Kernel::run(*static_cast<const typename Kernel::Arguments*>(arguments), lds);
+}
+
+#elif !defined(WAVETILE_COMPILES_KERNELS)
+#error \
+    "wavetile's kernels need the GPU's compiler: build this file with hipcc, clang -x hip or nvcc"
+#elif defined(WAVETILE_BACKEND_HIP)
+
+/// A compute unit has four SIMDs, and waves of 64 lanes.
+template <class Kernel>
+inline constexpr int waves_per_simd = (blocks_per_unit<Kernel> * Kernel::threads + 255) / 256;
+
+template <class Kernel>
+__attribute__((global, amdgpu_flat_work_group_size(Kernel::threads, Kernel::threads),
+               amdgpu_waves_per_eu(waves_per_simd<Kernel>))) void
+entry(const typename Kernel::Arguments /*arguments*/) {
+    if constexpr (has_body<Kernel>) {
+        __attribute__((shared,
+                       aligned(16))) Byte lds[Kernel::lds_bytes > 0 ? Kernel::lds_bytes : 1];
+        // Read in place. Through the parameter, the compiler may first copy them all to scratch.
+        // NOLINTNEXTLINE(google-readability-casting): only this cast changes the address space.
+        Kernel::run(*(const typename Kernel::Arguments*)__builtin_amdgcn_kernarg_segment_ptr(),
+                    lds);
+    }
+}
+
+#else
+
+/// The bound on threads also tells the host whether the entry has a body.
+template <class Kernel>
+__global__ void __launch_bounds__(has_body<Kernel> ? Kernel::threads : 1, blocks_per_unit<Kernel>)
+    entry(const __grid_constant__ typename Kernel::Arguments arguments) {
+    if constexpr (has_body<Kernel>) {
+        extern __shared__ __align__(1024) Byte wavetile_lds[];
+        Kernel::run(arguments, wavetile_lds);
+    }
+}
+
+#endif
+
+}  // namespace arch
+
+}  // namespace wavetile

@@ -1,0 +1,56 @@
+// What the staged main loop needs of a matrix instruction, and which one each target uses.
+#pragma once
+
+#include "wavetile/arch/fma.hpp"
+#include "wavetile/arch/mfma.hpp"
+#include "wavetile/arch/mma_sync.hpp"
+#include "wavetile/arch/multiply.hpp"
+
+namespace wavetile {
+
+/// How one wave holds an `m` by `n` block of sums: element `i` of a lane's `Sums` is at
+/// (`sum_row`, `sum_column`).
+template <class T>
+concept SumLayout = requires(typename T::Sums sums, int lane, int i) {
+    typename T::Sum;
+    Array<int, 4>{T::wave_size, T::m, T::n, T::sums_per_lane};
+    Array<int, 2>{T::sum_row(lane, i), T::sum_column(lane, i)};
+    sums[i];
+};
+
+/// One wave's `sums += a * transpose(b)`. A lane supplies `a_rows` rows of A (the `i`th is
+/// `a_row(lane, i)`), and likewise of B. The depth is shared among `depth_groups` groups of lanes,
+/// and a lane gives `depth_per_lane` elements of each of its rows. Which elements does not matter,
+/// as long as A and B agree, so a lane can read several instructions' worth from LDS at once.
+template <class T>
+concept MatrixInstruction = SumLayout<T> && requires(typename T::Sums sums, int lane, int i) {
+    typename T::Input;
+    typename T::Factors;
+    Array<int, 4>{T::a_rows, T::b_rows, T::depth_groups, T::depth_per_lane};
+    Array<int, 3>{T::a_row(lane, i), T::b_row(lane, i), T::depth_group(lane)};
+    bool{T::runs_on(Target{})};
+};
+
+namespace detail {
+
+template <Target target, Number Input, Multiply multiply>
+constexpr auto choose_instruction() {
+    constexpr bool wants_core = multiply == Multiply::matrix_core;
+    if constexpr (wants_core && arch::mfma_depth<Input>(target) > 0) {
+        return arch::Mfma<Input, arch::mfma_depth<Input>(target)>{};
+    } else if constexpr (wants_core && arch::MmaSync<Input>::runs_on(target)) {
+        return arch::MmaSync<Input>{};
+    } else if constexpr (OneOf<Input, tf32>) {
+        return choose_instruction<target, f32, multiply>();
+    } else {
+        return arch::Fma<Input, facts_of(target).wave_size>{};
+    }
+}
+
+}  // namespace detail
+
+/// A target with no tf32 multiplies it as f32, which is at least as exact.
+template <Target target, Number Input, Multiply multiply = Multiply::matrix_core>
+using InstructionFor = decltype(detail::choose_instruction<target, Input, multiply>());
+
+}  // namespace wavetile

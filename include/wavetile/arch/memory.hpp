@@ -1,0 +1,146 @@
+// Loads and stores of whole vectors, in global memory and LDS. An address must be aligned to the
+// vector's size, or to 16 bytes if that is less.
+#pragma once
+
+#include "wavetile/core/math.hpp"
+#include "wavetile/core/vector.hpp"
+
+#if defined(WAVETILE_BACKEND_EMULATOR)
+#include "wavetile/emulator/memory.hpp"
+#endif
+
+namespace wavetile::arch {
+
+enum class Space { global, lds };
+
+/// What one instruction moves.
+template <int bytes>
+using Piece = Vector<Byte, bytes>;
+
+#if defined(WAVETILE_BACKEND_EMULATOR)
+
+template <Space space>
+void check_access(const void* address, int bytes) {
+    if constexpr (space == Space::lds) {
+        detail::emulator::check_lds_access(address, bytes);
+    } else {
+        detail::emulator::check_alignment(address, bytes, "a global access");
+    }
+}
+
+template <Space space, int bytes>
+Piece<bytes> load_piece(const void* address) {
+    check_access<space>(address, bytes);
+    Piece<bytes> piece{};
+    __builtin_memcpy(&piece, address, bytes);
+    return piece;
+}
+
+template <Space space, int bytes>
+void store_piece(void* address, const Piece<bytes>& piece) {
+    check_access<space>(address, bytes);
+    __builtin_memcpy(address, &piece, bytes);
+}
+
+#else
+
+#if defined(WAVETILE_BACKEND_HIP)
+using Words2 = Word __attribute__((ext_vector_type(2)));
+using Words4 = Word __attribute__((ext_vector_type(4)));
+#else
+using Words2 = uint2;
+using Words4 = uint4;
+#endif
+
+/// The type for which the compiler emits one instruction of this width.
+template <int bytes>
+using Native =
+    detail::Conditional<bytes == 16, Words4,
+                        detail::Conditional<bytes == 8, Words2, detail::UnsignedOfSize<bytes>>>;
+
+template <int bytes>
+WAVETILE_DEVICE Piece<bytes> from_native(Native<bytes> value) {
+    if constexpr (bytes <= 4) {
+        return {{value}};
+    } else if constexpr (bytes == 8) {
+        return {{value.x, value.y}};
+    } else {
+        return {{value.x, value.y, value.z, value.w}};
+    }
+}
+
+template <int bytes>
+WAVETILE_DEVICE Native<bytes> to_native(const Piece<bytes>& piece) {
+    if constexpr (bytes <= 4) {
+        return static_cast<Native<bytes>>(piece.words[0]);
+    } else if constexpr (bytes == 8) {
+        return {piece.words[0], piece.words[1]};
+    } else {
+        return {piece.words[0], piece.words[1], piece.words[2], piece.words[3]};
+    }
+}
+
+/// Naming the address space spares the slower instructions that work out the space at run time.
+template <Space space, int bytes>
+WAVETILE_DEVICE auto* native_pointer(const void* address) {
+#if defined(WAVETILE_BACKEND_HIP)
+    // NOLINTBEGIN(google-readability-casting): only this cast changes the address space.
+    if constexpr (space == Space::global) {
+        return (__attribute__((address_space(1))) Native<bytes>*)address;
+    } else {
+        return (Native<bytes>*)address;
+    }
+    // NOLINTEND(google-readability-casting)
+#else
+#if defined(__CUDA_ARCH__)
+    __builtin_assume(space == Space::global ? __isGlobal(address) : __isShared(address));
+#endif
+    return static_cast<Native<bytes>*>(const_cast<void*>(address));
+#endif
+}
+
+template <Space space, int bytes>
+WAVETILE_DEVICE Piece<bytes> load_piece(const void* address) {
+    return from_native<bytes>(*native_pointer<space, bytes>(address));
+}
+
+template <Space space, int bytes>
+WAVETILE_DEVICE void store_piece(void* address, const Piece<bytes>& piece) {
+    *native_pointer<space, bytes>(address) = to_native(piece);
+}
+
+#endif
+
+template <Space space, int count, class T>
+WAVETILE_DEVICE Vector<T, count> load(const T* address) {
+    constexpr int bytes = min(Vector<T, count>::bytes, widest_access_bytes);
+    Vector<T, count> vector{};
+    WAVETILE_UNROLL
+    for (int at = 0; at < vector.bytes; at += bytes) {
+        const auto piece = load_piece<space, bytes>(reinterpret_cast<const Byte*>(address) + at);
+        WAVETILE_UNROLL
+        for (int i = 0; i < piece.word_count; ++i) vector.words[at / 4 + i] = piece.words[i];
+    }
+    return vector;
+}
+
+template <Space space, class T, int count>
+WAVETILE_DEVICE void store(T* address, const Vector<T, count>& vector) {
+    constexpr int bytes = min(Vector<T, count>::bytes, widest_access_bytes);
+    WAVETILE_UNROLL
+    for (int at = 0; at < vector.bytes; at += bytes) {
+        Piece<bytes> piece{};
+        WAVETILE_UNROLL
+        for (int i = 0; i < piece.word_count; ++i) piece.words[i] = vector.words[at / 4 + i];
+        store_piece<space, bytes>(reinterpret_cast<Byte*>(address) + at, piece);
+    }
+}
+
+/// `pointer + offset` with wrapping arithmetic, for addresses that may lie outside the tensor.
+template <class T>
+WAVETILE_DEVICE T* offset_by(T* pointer, UnsignedLong elements) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<T*>(reinterpret_cast<UnsignedLong>(pointer) + elements * sizeof(T));
+}
+
+}  // namespace wavetile::arch

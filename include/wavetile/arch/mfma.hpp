@@ -1,0 +1,95 @@
+// AMD's matrix instructions (MFMA, or XDLOPS). `matrix_instruction.hpp` explains the members.
+#pragma once
+
+#include "wavetile/core/number.hpp"
+#include "wavetile/core/target.hpp"
+#include "wavetile/core/vector.hpp"
+
+#if defined(WAVETILE_BACKEND_EMULATOR)
+#include "wavetile/emulator/matrix_core.hpp"
+#endif
+
+namespace wavetile::arch {
+
+/// The depth of the target's deepest MFMA for this input type, or 0 if it has none. The result is
+/// 32x32, except f64's, which is 16x16.
+template <Number Input>
+WAVETILE_HOST_DEVICE constexpr int mfma_depth(Target target) {
+    if (facts_of(target).vendor != Vendor::amd) return 0;
+    const bool is_gfx908 = target == Target::gfx908;
+    const bool is_gfx942 = target == Target::gfx942;
+    if (OneOf<Input, f32>) return 2;
+    if (OneOf<Input, f16>) return 8;
+    if (OneOf<Input, bf16>) return is_gfx908 ? 4 : 8;
+    if (OneOf<Input, f64>) return is_gfx908 ? 0 : 4;
+    if (OneOf<Input, i8>) return is_gfx942 ? 16 : 8;
+    if (OneOf<Input, tf32>) return is_gfx942 ? 4 : 0;
+    if (OneOf<Input, e4m3_fnuz, e5m2_fnuz>) return is_gfx942 ? 16 : 0;
+    return 0;
+}
+
+template <Number InputType, int k>
+struct Mfma {
+    using Input = InputType;
+    using Sum = SumOf<Input>;
+    static constexpr const char* name = "mfma";
+    static constexpr int wave_size = 64;
+    static constexpr int m = OneOf<Input, f64> ? 16 : 32;
+    static constexpr int n = m;
+    static constexpr int depth_groups = wave_size / m;
+    static constexpr int depth_per_lane = k / depth_groups;
+    static constexpr int a_rows = 1;
+    static constexpr int b_rows = 1;
+    static constexpr int sums_per_lane = m * n / wave_size;
+
+    using Factors = Vector<StorageOf<Input>, depth_per_lane>;
+#if defined(WAVETILE_BACKEND_HIP)
+    /// As an array, the sums would be copied in and out of the accumulation registers at each step.
+    using Sums = Sum __attribute__((ext_vector_type(sums_per_lane)));
+#else
+    using Sums = Array<Sum, sums_per_lane>;
+#endif
+
+    WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {
+        return mfma_depth<Input>(target) == k;
+    }
+
+    WAVETILE_HOST_DEVICE static constexpr int a_row(int lane, int /*i*/) { return lane % m; }
+    WAVETILE_HOST_DEVICE static constexpr int b_row(int lane, int /*i*/) { return lane % n; }
+    WAVETILE_HOST_DEVICE static constexpr int depth_group(int lane) { return lane / m; }
+    WAVETILE_HOST_DEVICE static constexpr int sum_row(int lane, int i) {
+        if constexpr (OneOf<Input, f64>) return 4 * i + lane / 16;
+        return 8 * (i / 4) + 4 * (lane / 32) + i % 4;
+    }
+    WAVETILE_HOST_DEVICE static constexpr int sum_column(int lane, int /*i*/) { return lane % n; }
+
+    WAVETILE_DEVICE static void run(Sums& sums, const Array<Factors, 1>& a,
+                                    const Array<Factors, 1>& b) {
+#if defined(WAVETILE_BACKEND_EMULATOR)
+        using Layout = detail::emulator::MfmaLayout<m, k, sizeof(Sum)>;
+        detail::emulator::multiply<Layout, Input>(&sums, &a, &b);
+#elif defined(WAVETILE_BACKEND_HIP)
+        using Halves4 = _Float16 __attribute__((ext_vector_type(4)));
+        using Shorts2 = short __attribute__((ext_vector_type(2)));
+        using Shorts4 = short __attribute__((ext_vector_type(4)));
+#define WAVETILE_MFMA(name, Operand) \
+    sums = __builtin_amdgcn_mfma_##name(bit_cast<Operand>(a), bit_cast<Operand>(b), sums, 0, 0, 0)
+        if constexpr (OneOf<Input, f32>) WAVETILE_MFMA(f32_32x32x2f32, float);
+        if constexpr (OneOf<Input, f16>) WAVETILE_MFMA(f32_32x32x8f16, Halves4);
+        if constexpr (OneOf<Input, bf16> && k == 4) WAVETILE_MFMA(f32_32x32x4bf16, Shorts2);
+        if constexpr (OneOf<Input, bf16> && k == 8) WAVETILE_MFMA(f32_32x32x8bf16_1k, Shorts4);
+        if constexpr (OneOf<Input, f64>) WAVETILE_MFMA(f64_16x16x4f64, double);
+        if constexpr (OneOf<Input, i8> && k == 8) WAVETILE_MFMA(i32_32x32x8i8, int);
+#if defined(__gfx942__)
+        using Floats2 = float __attribute__((ext_vector_type(2)));
+        if constexpr (OneOf<Input, i8> && k == 16) WAVETILE_MFMA(i32_32x32x16_i8, long);
+        if constexpr (OneOf<Input, tf32>) WAVETILE_MFMA(f32_32x32x4_xf32, Floats2);
+        if constexpr (OneOf<Input, e4m3_fnuz>) WAVETILE_MFMA(f32_32x32x16_fp8_fp8, long);
+        if constexpr (OneOf<Input, e5m2_fnuz>) WAVETILE_MFMA(f32_32x32x16_bf8_bf8, long);
+#endif
+#undef WAVETILE_MFMA
+#endif
+    }
+};
+
+}  // namespace wavetile::arch

@@ -1,0 +1,109 @@
+// The GEMM kernels' arguments: a job, which is the same plain struct for every instance of a main
+// loop, followed by the extras that depend on the user's types.
+#pragma once
+
+#include "wavetile/kernel/epilogue.hpp"
+#include "wavetile/kernel/instance.hpp"
+#include "wavetile/kernel/schedule.hpp"
+#include "wavetile/tile/box_map.hpp"
+#include "wavetile/tile/global_matrix.hpp"
+
+namespace wavetile::detail {
+
+/// The columns of the map are the side along which stores are contiguous, so for a column-major
+/// instance it is the transposed output. Its rows are called lines, to keep the two apart.
+struct Output {
+    void* data;
+    MatrixMap map;
+    /// Whether `output_vector` adjacent elements can be stored at once.
+    bool is_vector;
+    /// The slots of a split reduction, each a whole tile of sums, line after line.
+    void* partial_sums;
+};
+
+/// A further input of the epilogue, or one coordinate of `Where`. It has the output's axes.
+struct Companion {
+    /// Null for an input that is absent: it reads as zero.
+    const void* data;
+    Long origin;
+    /// Indexed by `Side`.
+    Array<Strides, 3> strides;
+    bool is_vector;
+};
+
+/// For the main loops whose lanes do the loading.
+struct alignas(16) LoadingJob {
+    GlobalMatrix a;
+    GlobalMatrix b;
+    Output output;
+    Schedule schedule;
+};
+
+struct TmaJob {
+    BoxMap a;
+    BoxMap b;
+    /// Meaningful only if `stores_boxes`.
+    BoxMap output_boxes;
+    bool stores_boxes;
+    Output output;
+    Schedule schedule;
+};
+
+inline constexpr int add_parts_threads = 256;
+
+struct alignas(16) AddPartsJob {
+    Output output;
+    Schedule schedule;
+    FastDivisor blocks_per_tile;
+    FastDivisor vectors_per_line;
+    int tile_lines;
+    int tile_columns;
+    bool is_transposed;
+};
+
+/// The destination is packed and row-major, with its rows padded to whole 16-byte vectors.
+struct RepackJob {
+    GlobalMatrix source;
+    void* destination;
+    int pitch;
+    FastDivisor tiles_across;
+};
+
+inline constexpr int repack_tile = 64;
+/// The rows of a source are all its dimensions but one.
+inline constexpr MatrixShape repack_shape{.row_axes = max_axes};
+
+/// `AView` and the others are `Affine`, or a descriptor that does not fold.
+template <class FunctorType, class SumType, class OutputType, class AViewType = Affine,
+          class BViewType = Affine, class OutputViewType = Affine>
+struct Extras {
+    using Functor = FunctorType;
+    using Sum = SumType;
+    using Element = OutputType;
+    using AView = AViewType;
+    using BView = BViewType;
+    using OutputView = OutputViewType;
+    using Inputs = typename EpilogueTraits<Functor, Sum, Element>::Inputs;
+    static constexpr bool wants_where = EpilogueTraits<Functor, Sum, Element>::wants_where;
+
+    /// First, where the host finds them without knowing the rest: the inputs, then any coordinates.
+    Array<Companion, Inputs::count + (wants_where ? 3 : 0)> companions;
+    Functor functor;
+    AView a_view;
+    BView b_view;
+    OutputView output_view;
+};
+
+/// HIP's limit, and CUDA's until lately.
+inline constexpr int max_argument_bytes = 4096;
+
+template <class Job, class ExtrasType>
+struct GemmArguments {
+    static_assert(alignof(ExtrasType) <= 16 &&
+                      sizeof(Job) + sizeof(ExtrasType) <= max_argument_bytes,
+                  "the epilogue and the views are too large for a kernel's 4 KiB of arguments");
+    Job job;
+    ExtrasType extras;
+};
+
+}  // namespace wavetile::detail

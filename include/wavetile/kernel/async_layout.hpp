@@ -1,0 +1,44 @@
+// The sizes that the asynchronous kernel's parts, and the host, must agree on.
+#pragma once
+
+#include "wavetile/kernel/instance.hpp"
+#include "wavetile/tile/stage_tile.hpp"
+
+namespace wavetile::detail {
+
+/// Each consumer wave's own LDS, for its output.
+inline constexpr int async_patch_bytes = 4096;
+/// A box of the output is one wave's rows.
+inline constexpr int output_box_lines = 16;
+
+WAVETILE_HOST_DEVICE constexpr StageTile a_stage_tile(const GemmInstance& instance) {
+    // A gathering producer transposes as it loads.
+    return {
+        .rows = instance.m,
+        .element_bytes = box_row_bytes / instance.k,
+        .order = instance.main_loop == MainLoop::tma ? instance.a.order : MatrixOrder::row_major};
+}
+
+WAVETILE_HOST_DEVICE constexpr StageTile b_stage_tile(const GemmInstance& instance) {
+    return {
+        .rows = instance.n,
+        .element_bytes = box_row_bytes / instance.k,
+        .order = instance.main_loop == MainLoop::tma ? instance.b.order : MatrixOrder::row_major,
+        .sharers = instance.cluster};
+}
+
+/// Whether the kernel has the code to store its output by TMA.
+WAVETILE_HOST_DEVICE constexpr bool may_store_boxes(const GemmInstance& instance,
+                                                    int element_bytes) {
+    return instance.main_loop == MainLoop::tma && element_bytes == 2 &&
+           instance.output.order == MatrixOrder::row_major &&
+           instance.n * element_bytes % box_row_bytes == 0;
+}
+
+/// The stages come first, then the patches, then two mbarriers for each stage.
+WAVETILE_HOST_DEVICE constexpr int async_lds_bytes(const GemmInstance& instance) {
+    return instance.stages * ((instance.m + instance.n) * box_row_bytes + 16) +
+           instance.waves_m * async_patch_bytes;
+}
+
+}  // namespace wavetile::detail

@@ -1,0 +1,55 @@
+// Everything about a GEMM kernel that is fixed when it is compiled, besides its types.
+#pragma once
+
+#include "wavetile/core/matrix_order.hpp"
+#include "wavetile/tensor/affine_matrix.hpp"
+
+namespace wavetile {
+
+enum class MainLoop {
+    automatic,
+    staged,  ///< Global memory to registers to LDS, then MFMA, `mma.sync` or FMA. On every target.
+    tma,     ///< TMA fills a ring of LDS stages for `wgmma`. On sm_90a.
+    gather,  ///< The same ring, filled by a warpgroup's own loads, for views that TMA cannot
+             ///< express.
+};
+
+namespace detail {
+
+/// Adjacent outputs that a lane finishes at once, where the output is aligned for it.
+inline constexpr int output_vector = 4;
+
+/// How a kernel reads an operand, which it sees as rows by depth; or how it writes its output.
+struct AccessForm {
+    /// The side along which neighbouring lanes go. It must be contiguous unless `vector` is 1.
+    MatrixOrder order = MatrixOrder::row_major;
+    int vector = 1;
+    /// Offsets within a tile have 64 bits.
+    bool is_far = false;
+    MatrixShape shape;
+};
+
+/// The most kernels that stand behind one operation on one target.
+inline constexpr int max_default_kernels = 4;
+
+struct GemmInstance {
+    MainLoop main_loop = MainLoop::staged;
+    /// One block's tile, and the depth of one step.
+    int m = 0;
+    int n = 0;
+    int k = 0;
+    /// The grid of waves that multiply.
+    int waves_m = 1;
+    int waves_n = 1;
+    int stages = 1;
+    /// Blocks that work on adjacent rows, and share their tiles of B.
+    int cluster = 1;
+    int blocks_per_unit = 1;
+    AccessForm a;
+    AccessForm b;
+    AccessForm output;
+};
+
+}  // namespace detail
+
+}  // namespace wavetile

@@ -1,0 +1,60 @@
+// The kernel that copies a tensor into a layout that TMA can read: NCHW to NHWC, say, or a matrix
+// with an odd leading dimension to one with an aligned one.
+#pragma once
+
+#include "wavetile/core/target.hpp"
+#include "wavetile/kernel/arguments.hpp"
+#include "wavetile/tile/window.hpp"
+
+namespace wavetile::detail {
+
+/// `T` is an unsigned integer of the elements' size, and `order` the source's.
+template <class T, MatrixOrder order, int wave_size>
+struct Repack {
+    using Arguments = RepackJob;
+    using Lds = LdsTile<T, repack_tile, repack_tile>;
+    static constexpr int threads = 256;
+    static constexpr int lds_bytes = Lds::bytes;
+
+    WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {
+        return facts_of(target).wave_size == wave_size;
+    }
+
+    WAVETILE_DEVICE static void run(const Arguments& job, Byte* memory) {
+        int tile_row = arch::block_index();
+        const int first_column = job.tiles_across.split_off(tile_row) * repack_tile;
+        const int first_row = tile_row * repack_tile;
+
+        // Single elements, since nothing about the source is aligned. The lanes still coalesce.
+        constexpr CopyPlan reading{repack_tile, repack_tile, threads, wave_size, order};
+        const LaneOrigin reader = lane_origin<reading>(arch::thread_index());
+        const Affine view;
+        FarWindow<T, reading, repack_shape> window(
+            job.source, view, {.batch = 0, .first_row = first_row, .lane = reader});
+        RegisterTile<T, reading> tile;
+        window.seek(first_column);
+        window.load_and_advance(tile);
+        const Lds lds(memory);
+        tile.store_to(lds, reader);
+        arch::block_barrier();
+
+        constexpr CopyPlan writing{repack_tile,
+                                   repack_tile,
+                                   threads,
+                                   wave_size,
+                                   MatrixOrder::row_major,
+                                   widest_access_bytes / static_cast<int>(sizeof(T))};
+        const LaneOrigin writer = lane_origin<writing>(arch::thread_index());
+        WAVETILE_UNROLL
+        for (int further = 0; further < repack_tile; further += writing.rows_per_pass()) {
+            const int row = first_row + writer.row + further;
+            const int column = first_column + writer.column;
+            if (row >= job.source.map.rows() || column >= job.pitch) continue;
+            arch::store<arch::Space::global>(
+                static_cast<T*>(job.destination) + Long{row} * job.pitch + column,
+                lds.template load<writing.vector>(writer.row, writer.column, further));
+        }
+    }
+};
+
+}  // namespace wavetile::detail

@@ -1,0 +1,106 @@
+// The tile scheduler: which tile, and which steps of its reduction, each item of work is.
+#pragma once
+
+#include "wavetile/core/fast_divisor.hpp"
+#include "wavetile/core/math.hpp"
+
+namespace wavetile::detail {
+
+/// In tiles. With clusters, a tile is all of the cluster's.
+struct TilePosition {
+    int batch;
+    int row;
+    int column;
+};
+
+struct Work {
+    TilePosition tile;
+    int first_step;
+    int end_step;
+    /// Where the partial sums go in the workspace, or -1 if the reduction is whole.
+    int slot;
+
+    WAVETILE_HOST_DEVICE constexpr bool is_empty() const {
+        return slot >= 0 && end_step <= first_step;
+    }
+};
+
+/// Tiles are numbered down bands of a few rows, so that those in flight together share operands in
+/// the L2 cache.
+struct TileOrder {
+    FastDivisor tiles_per_matrix;
+    FastDivisor tiles_per_band;
+    FastDivisor band_rows;
+    FastDivisor last_band_rows;
+    int full_bands;
+
+    WAVETILE_HOST_DEVICE constexpr TilePosition position(int tile) const {
+        int band = tiles_per_matrix.split_off(tile);
+        int column = tiles_per_band.split_off(band);
+        const int row =
+            band < full_bands ? band_rows.split_off(column) : last_band_rows.split_off(column);
+        return {.batch = tile, .row = band * band_rows.divisor + row, .column = column};
+    }
+};
+
+/// The first `whole_tiles` tiles are an item each. The steps of the others are laid end to end,
+/// `tile_pitch` apart, and cut into equal shares. For split-K the pitch is a multiple of the share.
+/// For stream-K it is not, so a share may run into a second tile, and is then two items.
+///
+/// Shares never wait for each other. Each leaves its sums in a slot, and `AddParts` adds a tile's
+/// slots in order, so the result is the same on every run.
+struct Schedule {
+    TileOrder order;
+    int steps;
+    int whole_tiles;
+    int shared_tiles;
+    int shares;
+    FastDivisor share_steps;
+    FastDivisor tile_pitch;
+    bool shares_straddle;
+    /// Blocks or clusters. If they are fewer than the items, each takes every `workers`th.
+    int workers;
+
+    WAVETILE_HOST_DEVICE constexpr int items() const {
+        return whole_tiles + shares * (shares_straddle ? 2 : 1);
+    }
+    WAVETILE_HOST_DEVICE constexpr int slots() const {
+        return shares + (shares_straddle ? shared_tiles : 0);
+    }
+
+    WAVETILE_HOST_DEVICE constexpr Work work(int item) const {
+        Work result{.tile = {}, .first_step = 0, .end_step = steps, .slot = -1};
+        int tile = item;
+        if (item >= whole_tiles) {
+            const bool is_second_item = item - whole_tiles >= shares;
+            const int share = item - whole_tiles - (is_second_item ? shares : 0);
+            // The last shares may start past the end, and are then empty.
+            const int first = min(share * share_steps.divisor, shared_tiles * tile_pitch.divisor);
+            const int shared_tile = tile_pitch.quotient(first) + (is_second_item ? 1 : 0);
+            const int within_tile = first - shared_tile * tile_pitch.divisor;
+            result.first_step = max(within_tile, 0);
+            result.end_step =
+                shared_tile < shared_tiles ? min(within_tile + share_steps.divisor, steps) : 0;
+            result.slot = slot_of(share, shared_tile);
+            tile = whole_tiles + shared_tile;
+        }
+        result.tile = order.position(tile);
+        return result;
+    }
+
+    /// A shared tile's slots are consecutive.
+    WAVETILE_HOST_DEVICE constexpr int first_slot(int shared_tile) const {
+        return slot_of(share_steps.quotient(shared_tile * tile_pitch.divisor), shared_tile);
+    }
+    WAVETILE_HOST_DEVICE constexpr int last_slot(int shared_tile) const {
+        return slot_of(share_steps.quotient(shared_tile * tile_pitch.divisor + steps - 1),
+                       shared_tile);
+    }
+
+private:
+    WAVETILE_HOST_DEVICE constexpr int slot_of(int share, int shared_tile) const {
+        return share + (shares_straddle ? shared_tile : 0);
+    }
+};
+
+}  // namespace wavetile::detail

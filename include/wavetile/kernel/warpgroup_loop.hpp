@@ -1,0 +1,96 @@
+// The consumer's side of the asynchronous main loop: one warpgroup multiplies stage after stage.
+#pragma once
+
+#include "wavetile/arch/wgmma.hpp"
+#include "wavetile/kernel/async_layout.hpp"
+#include "wavetile/tile/sum_tile.hpp"
+
+namespace wavetile::detail {
+
+template <Number Input, GemmInstance instance>
+class WarpgroupLoop {
+public:
+    static constexpr int waves_per_group = arch::warpgroup_size / arch::warp_size;
+    static constexpr int group_rows = instance.m / instance.waves_m * waves_per_group;
+    using Sums = SumTile<arch::WarpSumLayout<SumOf<Input>, 16>, group_rows / waves_per_group,
+                         instance.n, arch::wgmma_rows>;
+
+    /// Sets `sums` to the product over the ring's next `steps` stages.
+    WAVETILE_DEVICE static void run(Sums& sums, auto& ring, int group, int steps) {
+        if constexpr (OneOf<Input, e4m3, e5m2>) {
+            run_promoting(sums, ring, group, steps);
+        } else if (steps == 0) {
+            sums = {};
+        } else {
+            // A stage is released one step late, so that the next multiply is always queued.
+            int previous_stage = 0;
+            WAVETILE_NO_UNROLL
+            for (int step = 0; step < steps; ++step, ring.advance()) {
+                start_multiply(sums, ring, group, step > 0);
+                arch::wgmma_wait<1>();
+                if (step > 0) ring.release(previous_stage);
+                previous_stage = ring.stage();
+            }
+            finish_multiplies(sums);
+            ring.release(previous_stage);
+        }
+    }
+
+private:
+    /// `wgmma` keeps only about 14 bits when it adds 8-bit products, so each step's sums are added
+    /// to the total by ordinary instructions.
+    WAVETILE_DEVICE static void run_promoting(Sums& total, auto& ring, int group, int steps) {
+        total = {};
+        Sums step_sums{};
+        WAVETILE_NO_UNROLL
+        for (int step = 0; step < steps; ++step, ring.advance()) {
+            start_multiply(step_sums, ring, group, false);
+            finish_multiplies(step_sums);
+            ring.release(ring.stage());
+            for_each_index([&](int down, int across, int i) {
+                total.blocks[down][across][i] += step_sums.blocks[down][across][i];
+            });
+        }
+    }
+
+    WAVETILE_DEVICE static void start_multiply(Sums& sums, const auto& ring, int group, bool keep) {
+        constexpr StageTile a_tile = a_stage_tile(instance);
+        constexpr StageTile b_tile = b_stage_tile(instance);
+        // In either order, 64 rows of a tile are 64 lines of LDS.
+        constexpr int block_bytes = arch::wgmma_rows * box_row_bytes;
+        const auto a =
+            arch::wgmma_descriptor(ring.memory() + group * group_rows * box_row_bytes, block_bytes);
+        const auto b = arch::wgmma_descriptor(ring.memory() + a_tile.bytes(), block_bytes);
+        ring.wait_until_full();
+        arch::wgmma_begin();
+        WAVETILE_UNROLL
+        for (int slice = 0; slice < box_row_bytes / arch::wgmma_depth_bytes; ++slice) {
+            WAVETILE_UNROLL
+            for (int down = 0; down < Sums::blocks_down; ++down) {
+                arch::wgmma<Input, instance.n, a_tile.is_transposed(), b_tile.is_transposed()>(
+                    sums.blocks[down],
+                    arch::advance_descriptor(a,
+                                             down * block_bytes + slice * a_tile.bytes_per_slice()),
+                    arch::advance_descriptor(b, slice * b_tile.bytes_per_slice()),
+                    keep || slice > 0);
+            }
+        }
+        arch::wgmma_commit();
+    }
+
+    WAVETILE_DEVICE static void finish_multiplies(Sums& sums) {
+        arch::wgmma_wait<0>();
+        for_each_index(
+            [&](int down, int across, int i) { arch::pin(sums.blocks[down][across][i]); });
+    }
+
+    WAVETILE_DEVICE static void for_each_index(auto visit) {
+        WAVETILE_UNROLL
+        for (int down = 0; down < Sums::blocks_down; ++down) {
+            WAVETILE_UNROLL
+            for (int i = 0; i < Sums::blocks_across * 4; ++i) visit(down, i / 4, i % 4);
+        }
+    }
+};
+
+}  // namespace wavetile::detail

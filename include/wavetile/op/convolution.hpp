@@ -1,0 +1,127 @@
+// The convolution operations.
+#pragma once
+
+#include "wavetile/op/conv_views.hpp"
+#include "wavetile/op/operation.hpp"
+#include "wavetile/problem/conv_validation.hpp"
+
+namespace wavetile {
+
+namespace detail {
+
+/// With the operands in `ConvViews`' order.
+constexpr OperationTraits conv_traits(ConvDirection direction, ChannelOrder order, int rank) {
+    using enum MatrixOrder;
+    // One dimension is compiled as two, so that they share their kernels.
+    const int axes = max(rank, 2) + 1;
+    const MatrixShape patches{.row_axes = axes, .column_axes = axes, .bounds = axes - 1};
+    const MatrixShape filter{.column_axes = axes};
+    const MatrixShape pixels{.row_axes = axes};
+    const bool is_last = order == ChannelOrder::channels_last;
+
+    if (direction == ConvDirection::backward_weight) {
+        const MatrixOrder along = is_last ? column_major : row_major;
+        return {.a = {along, is_last, transposed(pixels), column_major, false},
+                .b = {along, is_last, patches, column_major, false},
+                .output_shape = filter};
+    }
+    const OperandTraits image{is_last ? row_major : column_major, is_last, patches, row_major};
+    const bool is_forward = direction == ConvDirection::forward;
+    return {.a = image,
+            .b = is_forward ? OperandTraits{row_major, true, filter}
+                            : OperandTraits{column_major, is_last, filter, column_major},
+            .output_order = is_last ? row_major : column_major,
+            .output_shape = pixels,
+            .prefers_tall_tiles = !is_forward && is_last};
+}
+
+template <ConvDirection direction, class Input, class Output, class Extras>
+struct ConvTensors;
+
+template <class Input, class Output, class Extras>
+struct ConvTensors<ConvDirection::forward, Input, Output, Extras> {
+    const Input* input;
+    const Input* filter;
+    Output* output;
+    EpilogueInputs<typename Extras::Inputs> inputs{};
+    typename Extras::Functor epilogue{};
+
+    Array<const void*, 3> pointers() const { return {input, filter, output}; }
+};
+
+template <class Input, class Output, class Extras>
+struct ConvTensors<ConvDirection::backward_data, Input, Output, Extras> {
+    const Input* output_gradient;
+    const Input* filter;
+    Output* input_gradient;
+    EpilogueInputs<typename Extras::Inputs> inputs{};
+    typename Extras::Functor epilogue{};
+
+    Array<const void*, 3> pointers() const { return {output_gradient, filter, input_gradient}; }
+};
+
+template <class Input, class Output, class Extras>
+struct ConvTensors<ConvDirection::backward_weight, Input, Output, Extras> {
+    const Input* input;
+    const Input* output_gradient;
+    Output* filter_gradient;
+    EpilogueInputs<typename Extras::Inputs> inputs{};
+    typename Extras::Functor epilogue{};
+
+    Array<const void*, 3> pointers() const { return {output_gradient, input, filter_gradient}; }
+};
+
+}  // namespace detail
+
+/// `ElementTypes` is one type such as `f16`, or `Types<Input, Output>`. `Layout` is `Nhwc` or
+/// `Nchw`
+/// (`ChannelsLast` or `ChannelsFirst`): it is how packed tensors lie, and what the kernels are made
+/// for. A problem with other strides still runs.
+template <ConvDirection direction, class ElementTypes, class Layout, Tiling tiling = Tiling{},
+          class Epilogue = Identity>
+class Convolution {
+    using Extras = detail::ExtrasOf<ElementTypes, Epilogue>;
+    using Views = detail::ConvViews<direction>;
+    using InputType = typename detail::TypesOf<ElementTypes>::Input;
+
+    template <int rank>
+    using Recipe = detail::Recipe<InputType, Extras, tiling,
+                                  detail::conv_traits(direction, Layout::order, rank)>;
+
+public:
+    using Input = StorageOf<InputType>;
+    using Output = typename Extras::Element;
+    /// The three tensors, then the epilogue's further inputs, then the epilogue itself.
+    using Tensors = detail::ConvTensors<direction, Input, Output, Extras>;
+
+    /// Queues the convolution on `stream`. It needs no workspace, and does not allocate or wait.
+    template <int rank>
+    static Status run(const ConvProblem<rank>& problem, const Tensors& tensors,
+                      Stream stream = nullptr) {
+        WAVETILE_TRY(validate(problem, direction));
+        return detail::run<Recipe<rank>>(Views(problem, Layout::order),
+                                         Recipe<rank>::binding(tensors), stream);
+    }
+
+    /// A plan may use a workspace to repack an operand or split the reduction, where that is
+    /// faster.
+    template <int rank>
+    static Result<Plan<Recipe<rank>, Views, Tensors>> plan(const ConvProblem<rank>& problem,
+                                                           const PlanOptions& options = {}) {
+        WAVETILE_TRY(validate(problem, direction));
+        return Plan<Recipe<rank>, Views, Tensors>::make(Views(problem, Layout::order), options);
+    }
+};
+
+template <class ElementTypes, class Layout, Tiling tiling = Tiling{}, class Epilogue = Identity>
+using ConvForward = Convolution<ConvDirection::forward, ElementTypes, Layout, tiling, Epilogue>;
+
+template <class ElementTypes, class Layout, Tiling tiling = Tiling{}, class Epilogue = Identity>
+using ConvBackwardData =
+    Convolution<ConvDirection::backward_data, ElementTypes, Layout, tiling, Epilogue>;
+
+template <class ElementTypes, class Layout, Tiling tiling = Tiling{}, class Epilogue = Identity>
+using ConvBackwardWeight =
+    Convolution<ConvDirection::backward_weight, ElementTypes, Layout, tiling, Epilogue>;
+
+}  // namespace wavetile

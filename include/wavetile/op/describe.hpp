@@ -1,0 +1,86 @@
+// Names for instances, and the list of a plan's launches.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "wavetile/op/planner.hpp"
+
+namespace wavetile::detail {
+
+/// Such as "staged_mfma_f16_128x256x32_w2x2_k8k8n4". The last part gives, for A, B and D in turn,
+/// the side that is contiguous and how many elements move at once; "_far" marks 64-bit addressing.
+WAVETILE_NOINLINE inline std::string name_of(const KernelRecord& kernel) {
+    const GemmInstance& instance = kernel.instance;
+    std::string name = instance.main_loop == MainLoop::staged ? "staged"
+                       : instance.main_loop == MainLoop::tma  ? "tma"
+                                                              : "gather";
+    const auto append = [&](const char* text, int number = 0) {
+        name += text;
+        if (number > 0) name += std::to_string(number);
+    };
+    for (const char* part : {"_", kernel.multiply, "_", kernel.input.name}) append(part);
+    if (std::string_view(kernel.output.name) != kernel.input.name) {
+        for (const char* part : {"_to_", kernel.output.name}) append(part);
+    }
+    append("_", instance.m);
+    append("x", instance.n);
+    append("x", instance.k);
+    if (instance.main_loop == MainLoop::staged) {
+        append("_w", instance.waves_m);
+        append("x", instance.waves_n);
+    } else {
+        append("_s", instance.stages);
+        if (instance.cluster > 1) append("_c", instance.cluster);
+    }
+    const bool has_vectors = instance.main_loop != MainLoop::tma;
+    append(instance.a.order == MatrixOrder::row_major ? "_k" : "_m",
+           has_vectors ? instance.a.vector : 0);
+    append(instance.b.order == MatrixOrder::row_major ? "k" : "n",
+           has_vectors ? instance.b.vector : 0);
+    append(instance.output.order == MatrixOrder::row_major ? "n" : "m",
+           has_vectors ? instance.output.vector : 0);
+    if (instance.a.is_far) append("_far");
+    return name;
+}
+
+WAVETILE_NOINLINE inline std::vector<LaunchSummary> describe(const Strategy& strategy,
+                                                             const HelperKernels& helpers,
+                                                             const Call& call,
+                                                             const Device& device) {
+    using Role = LaunchSummary::Role;
+    const KernelRecord& kernel = *strategy.kernel;
+    std::vector<LaunchSummary> launches;
+    const auto repack = [&](const Repacking& repacking, const void*, void*) {
+        const bool transposes = repacking.source_order() == MatrixOrder::column_major;
+        launches.push_back({.role = Role::repack,
+                            .instance = transposes ? "repack_transposing" : "repack",
+                            .blocks = static_cast<int>(repacking.blocks()),
+                            .threads = helpers.repack[0].threads});
+        return Status{};
+    };
+    const auto gemm = [&](const Call&, const Schedule& schedule, LoweredGemm& lowered) {
+        launches.push_back({.role = Role::gemm,
+                            .instance = name_of(kernel),
+                            .blocks = blocks_of(schedule, kernel.instance, device),
+                            .threads = kernel.entry.threads,
+                            .batch = lowered.size.batch,
+                            .m = lowered.size.m,
+                            .n = lowered.size.n,
+                            .k = lowered.size.k,
+                            .k_pack = widest_access_bytes / kernel.input.bytes});
+        if (schedule.shares > 0) {
+            launches.push_back(
+                {.role = Role::add_parts,
+                 .instance = schedule.shares_straddle ? "add_parts_stream_k" : "add_parts_split_k",
+                 .blocks = blocks_of(add_parts_job(kernel.instance, schedule, *lowered.output)),
+                 .threads = helpers.add_parts.threads});
+        }
+        return Status{};
+    };
+    // The same walk succeeded when the strategy was priced.
+    static_cast<void>(walk(strategy, call, device, nullptr, {repack, gemm}));
+    return launches;
+}
+
+}  // namespace wavetile::detail

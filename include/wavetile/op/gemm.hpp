@@ -1,0 +1,96 @@
+// The matrix product: D = epilogue(A * B, further tensors).
+#pragma once
+
+#include "wavetile/op/operation.hpp"
+#include "wavetile/problem/gemm_validation.hpp"
+#include "wavetile/tensor/fold.hpp"
+
+namespace wavetile {
+
+namespace detail {
+
+class MatrixViews final : public Contraction {
+public:
+    static constexpr Array<const char*, 3> names{"a", "b", "d"};
+
+    MatrixViews(const GemmProblem& problem, const GemmOrders& orders)
+        : tensors_{tensor(problem.a(orders.a), false), tensor(problem.b(orders.b), true),
+                   tensor(problem.d(orders.d), false)} {}
+
+    const StridedTensors& tensors() const { return tensors_; }
+
+    AffineMatrix view(Role role, Long /*gemm*/, const StridedTensors& tensors) const override {
+        const auto dimension = [&](int i) {
+            return axis(tensors[role].lengths[i], tensors[role].strides[i]);
+        };
+        return fold(strided(dimension(0), dimension(4), dimension(1)));
+    }
+
+private:
+    /// Kernels see B transposed, so that both operands are rows by depth.
+    static StridedTensor tensor(GemmProblem::Matrix matrix, bool is_transposed) {
+        if (is_transposed) {
+            matrix = {matrix.batch,        matrix.columns,       matrix.rows,
+                      matrix.batch_stride, matrix.column_stride, matrix.row_stride};
+        }
+        return {.data = nullptr,
+                .lengths = {matrix.batch, matrix.columns, 1, 1, matrix.rows},
+                .strides = {matrix.batch_stride, matrix.column_stride, 0, 0, matrix.row_stride},
+                .contiguous_dimensions = {1, 4}};
+    }
+
+    StridedTensors tensors_;
+};
+
+constexpr OperationTraits gemm_traits(const GemmOrders& orders) {
+    const bool b_is_by_rows = orders.b == MatrixOrder::row_major;
+    return {.a = {.order = orders.a},
+            .b = {.order = b_is_by_rows ? MatrixOrder::column_major : MatrixOrder::row_major},
+            .output_order = orders.d,
+            .prefers_tall_tiles = orders.d == MatrixOrder::row_major};
+}
+
+}  // namespace detail
+
+/// `ElementTypes` is one type such as `f16`, or `Types<Input, Output>`. Each layout is `RowMajor`
+/// or `ColumnMajor`.
+template <class ElementTypes, class ALayout = RowMajor, class BLayout = RowMajor,
+          class DLayout = RowMajor, Tiling tiling = Tiling{}, class Epilogue = Identity>
+class Gemm {
+    using Extras = detail::ExtrasOf<ElementTypes, Epilogue>;
+    using InputType = typename detail::TypesOf<ElementTypes>::Input;
+    static constexpr GemmOrders orders{ALayout::order, BLayout::order, DLayout::order};
+    using Recipe = detail::Recipe<InputType, Extras, tiling, detail::gemm_traits(orders)>;
+
+public:
+    using Input = StorageOf<InputType>;
+    using Output = typename Extras::Element;
+
+    struct Tensors {
+        const Input* a;
+        const Input* b;
+        Output* d;
+        EpilogueInputs<typename Extras::Inputs> inputs{};
+        Epilogue epilogue{};
+
+        Array<const void*, 3> pointers() const { return {a, b, d}; }
+    };
+
+    /// Queues the product on `stream`. It needs no workspace, and does not allocate or wait.
+    static Status run(const GemmProblem& problem, const Tensors& tensors, Stream stream = nullptr) {
+        WAVETILE_TRY(validate(problem, orders));
+        return detail::run<Recipe>(detail::MatrixViews(problem, orders), Recipe::binding(tensors),
+                                   stream);
+    }
+
+    /// A plan may use a workspace to repack an operand or split the reduction, where that is
+    /// faster.
+    static Result<Plan<Recipe, detail::MatrixViews, Tensors>> plan(
+        const GemmProblem& problem, const PlanOptions& options = {}) {
+        WAVETILE_TRY(validate(problem, orders));
+        return Plan<Recipe, detail::MatrixViews, Tensors>::make(
+            detail::MatrixViews(problem, orders), options);
+    }
+};
+
+}  // namespace wavetile

@@ -1,0 +1,114 @@
+// Where types become values: instantiates an operation's kernels for each built target, and lists
+// them as records.
+#pragma once
+
+#include "wavetile/kernel/staged_gemm.hpp"
+#include "wavetile/op/default_tilings.hpp"
+#include "wavetile/op/lower_loading.hpp"
+#include "wavetile/runtime/launch.hpp"
+
+#if !defined(WAVETILE_BACKEND_HIP)
+#include "wavetile/kernel/async_gemm.hpp"
+#include "wavetile/op/lower_tma.hpp"
+#endif
+
+namespace wavetile::detail {
+
+template <Target target, Number Input, Multiply multiply>
+constexpr Arithmetic arithmetic_of() {
+    using Instruction = InstructionFor<target, Input, multiply>;
+    return {.target = target,
+            .input_bytes = number_facts<Input>.bytes,
+            .sum_bytes = sizeof(SumOf<Input>),
+            .is_8_bit_float = OneOf<Input, e4m3, e5m2>,
+            .has_wgmma = target == Target::sm_90a && multiply == Multiply::matrix_core &&
+                         OneOf<Input, f16, bf16, tf32, i8, e4m3, e5m2>,
+            .is_fma = Instruction::depth_groups == 1,
+            .instruction_m = Instruction::m,
+            .instruction_depth = Instruction::depth_groups * Instruction::depth_per_lane};
+}
+
+/// Targets that share an instruction share the kernel too.
+template <class Instruction, Number Input, GemmInstance instance, class Extras>
+constexpr KernelRecord record_of() {
+    KernelRecord record{.instance = instance,
+                        .multiply = Instruction::name,
+                        .input = number_facts<Input>,
+                        .output = number_facts<typename Extras::Element>,
+                        .sum_bytes = sizeof(SumOf<Input>),
+                        .lower = lower_loading};
+    if constexpr (instance.main_loop == MainLoop::staged) {
+        record.entry = entry_of<StagedGemm<Instruction, instance, Extras>>();
+    } else {
+#if !defined(WAVETILE_BACKEND_HIP)
+        record.entry = entry_of<AsyncGemm<Input, instance, Extras>>();
+        record.multiply = "wgmma";
+        if constexpr (instance.main_loop == MainLoop::tma) record.lower = lower_tma;
+#endif
+    }
+    return record;
+}
+
+/// `Recipe` has `Input`, `Extras`, `tiling`, and `traits` with the operands in the kernel's order.
+template <class Recipe>
+class KernelTable {
+    using Input = typename Recipe::Input;
+    static constexpr Multiply multiply = Recipe::tiling.multiply;
+
+    template <Target target>
+    static constexpr InstanceList list =
+        instances_for(Recipe::tiling, Recipe::traits, arithmetic_of<target, Input, multiply>());
+
+    template <Target target, int... all>
+    static KernelList records(Sequence<all...>) {
+        static constexpr Array<KernelRecord, sizeof...(all)> table{
+            {record_of<InstructionFor<target, Input, multiply>, Input, list<target>.instances[all],
+                       typename Recipe::Extras>()...}};
+        return {table.begin(), table.size()};
+    }
+
+    struct Entry {
+        KernelList kernels;
+        TilingRule broken_rule;
+    };
+
+    template <int... built>
+    static Array<Entry, sizeof...(built)> entries(Sequence<built...>) {
+        constexpr bool suits_some_target = ((list<built_targets[built]>.count > 0) || ...);
+        static_assert(
+            reject<suits_some_target ? TilingRule::holds : list<built_targets[0]>.broken_rule>());
+        return {{Entry{records<built_targets[built]>(Iota<list<built_targets[built]>.count>{}),
+                       list<built_targets[built]>.broken_rule}...}};
+    }
+
+    template <int... built>
+    static constexpr bool any_uses_tma(Sequence<built...>) {
+        return ((list<built_targets[built]>.instances[0].main_loop == MainLoop::tma) || ...);
+    }
+
+public:
+    static constexpr bool uses_tma() { return any_uses_tma(Iota<built_targets.size()>{}); }
+
+    /// Never empty.
+    static Result<KernelList> for_device(const Device& device) {
+        const auto all = entries(Iota<built_targets.size()>{});
+        Status refusal =
+            Status::unsupported("this program has no kernels for {}: add it to the build's targets",
+                                facts_of(device.target).name);
+        // Hopper also runs sm_80's kernels, for a program that was built without sm_90a.
+        for (const Target target :
+             {device.target, device.target == Target::sm_90a ? Target::sm_80 : device.target}) {
+            for (int i = 0; i < all.size(); ++i) {
+                if (built_targets[i] != target) continue;
+                if (all[i].kernels.count == 0) {
+                    return Status::unsupported("on {}, {}", facts_of(target).name,
+                                               sentence_of(all[i].broken_rule));
+                }
+                if (backend::has_body(all[i].kernels.first->entry)) return all[i].kernels;
+            }
+        }
+        return refusal;
+    }
+};
+
+}  // namespace wavetile::detail

@@ -1,0 +1,134 @@
+// From views to the arguments of a kernel with the TMA producer.
+#pragma once
+
+#include "wavetile/kernel/async_layout.hpp"
+#include "wavetile/op/lower_boxes.hpp"
+#include "wavetile/op/lower_loading.hpp"
+#include "wavetile/runtime/backend.hpp"
+
+namespace wavetile::detail {
+
+/// A box cannot cross from one run to the next (from one tap's channels to the next tap's), so
+/// runs are padded to whole boxes. Both views of a side must then be padded at the same places.
+/// Sets `multiple` to 1 if no padding is needed.
+WAVETILE_NOINLINE inline Status agree_on_runs(AffineSide& left, AffineSide& right, int& multiple) {
+    const auto needs_padding = [&](const AffineSide& side) {
+        return side.count > 1 && side.axes[0].length % multiple != 0;
+    };
+    if (!needs_padding(left) && !needs_padding(right)) {
+        multiple = 1;
+        return {};
+    }
+    const Long run = min(left.axes[0].length, right.axes[0].length);
+    for (AffineSide* side : {&left, &right}) {
+        const AffineAxis whole = side->axes[0];
+        if (whole.length == run) continue;
+        if (whole.length % run != 0 || side->count == max_axes) {
+            return Status::unsupported("TMA cannot line up runs of {} and {} elements",
+                                       whole.length, run);
+        }
+        for (int i = side->count++; i > 1; --i) side->axes[i] = side->axes[i - 1];
+        side->axes[0].length = run;
+        side->axes[1] = {.length = whole.length / run, .step = {}};
+        side->axes[1].step.add(whole.step, run);
+    }
+    return {};
+}
+
+inline Long padded_length(const AffineSide& side, Long multiple) {
+    const Long run = side.axes[0].length;
+    return side.count == 1 || run == 0 ? side.length()
+                                       : side.length() / run * round_up(run, multiple);
+}
+
+inline Status lower_box_map(const Call& call, const BoxedView& view, const AffineMatrix& matrix,
+                            BoxMap& map) {
+    TensorMapLayout layout;
+    WAVETILE_TRY(BoxLowering::lower(view, matrix, map, layout));
+    return call.extras == nullptr ? Status{} : backend::encode(layout, map.tensor_map);
+}
+
+inline BoxedView boxed_operand(const char* name, const void* data, const StageTile& tile,
+                               int row_multiple, int depth_multiple) {
+    return {.name = name,
+            .data = data,
+            .element_bytes = tile.element_bytes,
+            .contiguous_side = tile.is_transposed() ? row_side : column_side,
+            .lines = tile.box_rows(),
+            .run_multiples = {1, row_multiple, depth_multiple},
+            .tolerates_overrun = tile.is_transposed()};
+}
+
+/// Stores are tiled boxes only, and must not cross from one run into the next. A box past the end
+/// of a side must fall outside the tensor map, and so that side's outermost axis must be a
+/// dimension that runs forwards.
+inline bool can_store_boxes(const KernelRecord& kernel, const Call& call, const AffineMatrix& d,
+                            const Array<int, 3>& run_multiples) {
+    for (int i = 0; i < call.input_count; ++i) {
+        if (!call.inputs[i].is_absent) return false;
+    }
+    const auto has_whole_boxes = [&](Side side, int box_length) {
+        const AffineSide& axes = d.sides[side];
+        return axes.count == 1 ||
+               (round_up<Long>(axes.axes[0].length, run_multiples[side]) % box_length == 0 &&
+                axes.axes[axes.count - 1].step.offset() > 0);
+    };
+    const Long run_bytes = d.sides[column_side].axes[0].length * kernel.output.bytes;
+    return may_store_boxes(kernel.instance, kernel.output.bytes) && !call.wants_where &&
+           d.bounds == 0 && run_bytes % tensor_map_alignment == 0 &&
+           has_whole_boxes(row_side, output_box_lines) &&
+           has_whole_boxes(column_side, box_row_bytes / kernel.output.bytes);
+}
+
+inline Status lower_tma(const KernelRecord& kernel, const Call& call, const GemmViews& given,
+                        LoweredGemm& lowered) {
+    const StageTile a_tile = a_stage_tile(kernel.instance);
+    const StageTile b_tile = b_stage_tile(kernel.instance);
+    GemmViews views = given;
+    auto& job = lowered.start<TmaJob>();
+    int m_multiple = 1, n_multiple = 1, k_multiple = 1;
+    if (views.k() > 0) {
+        // Only a side that is contiguous in some operand: im2col walks across the runs of the
+        // others.
+        if (a_tile.is_transposed()) m_multiple = a_tile.box_rows();
+        if (b_tile.is_transposed()) n_multiple = b_tile.box_rows();
+        if (!a_tile.is_transposed() || !b_tile.is_transposed()) k_multiple = a_tile.depth();
+        WAVETILE_TRY(agree_on_runs(views.a.sides[row_side], views.d.sides[row_side], m_multiple));
+        WAVETILE_TRY(
+            agree_on_runs(views.b.sides[row_side], views.d.sides[column_side], n_multiple));
+        WAVETILE_TRY(
+            agree_on_runs(views.a.sides[column_side], views.b.sides[column_side], k_multiple));
+    }
+    lowered.size = {.batch = views.batch(),
+                    .m = padded_length(views.d.sides[row_side], m_multiple),
+                    .n = padded_length(views.d.sides[column_side], n_multiple),
+                    .k = padded_length(views.a.sides[column_side], k_multiple)};
+    const Long longest = max(lowered.size.k, max(lowered.size.m, lowered.size.n));
+    if (longest > largest_index)
+        return Status::unsupported("padded for TMA, a side of {} is past 32-bit indices", longest);
+
+    if (views.k() > 0) {
+        WAVETILE_TRY(lower_box_map(
+            call,
+            boxed_operand(call.names[call.a_role()], views.a_data, a_tile, m_multiple, k_multiple),
+            views.a, job.a));
+        WAVETILE_TRY(lower_box_map(
+            call,
+            boxed_operand(call.names[call.b_role()], views.b_data, b_tile, n_multiple, k_multiple),
+            views.b, job.b));
+    }
+    const Array<int, 3> run_multiples{1, m_multiple, n_multiple};
+    if (can_store_boxes(kernel, call, views.d, run_multiples)) {
+        const BoxedView output{.name = "D",
+                               .data = call.tensors[result].data,
+                               .element_bytes = kernel.output.bytes,
+                               .contiguous_side = column_side,
+                               .lines = output_box_lines,
+                               .run_multiples = run_multiples,
+                               .is_written = true};
+        job.stores_boxes = lower_box_map(call, output, views.d, job.output_boxes).ok();
+    }
+    return lower_output(kernel, call, views.d, run_multiples, lowered);
+}
+
+}  // namespace wavetile::detail

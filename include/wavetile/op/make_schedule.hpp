@@ -1,0 +1,75 @@
+// Builds the tile scheduler's tables on the host.
+#pragma once
+
+#include "wavetile/op/kernel_record.hpp"
+
+namespace wavetile::detail {
+
+inline bool is_persistent(const GemmInstance& instance) {
+    return instance.main_loop != MainLoop::staged;
+}
+
+/// How many of a kernel's blocks, or clusters, work side by side at full speed.
+inline int parallel_workers(const GemmInstance& instance, const Device& device) {
+    return max(device.compute_units / instance.cluster, 1);
+}
+
+/// Every tile whole.
+WAVETILE_NOINLINE inline Schedule make_schedule(const GemmInstance& instance,
+                                                const GemmSize& size) {
+    const auto rows = static_cast<int>(ceil_div<Long>(size.m, Long{instance.m} * instance.cluster));
+    const auto columns = static_cast<int>(ceil_div<Long>(size.n, instance.n));
+    // With few columns, a row of tiles is in flight together anyway.
+    const int band = columns > 8 ? min(rows, 16 / instance.cluster) : 1;
+    return {.order = {.tiles_per_matrix = FastDivisor::of(rows * columns),
+                      .tiles_per_band = FastDivisor::of(band * columns),
+                      .band_rows = FastDivisor::of(band),
+                      .last_band_rows = FastDivisor::of(max(rows % band, 1)),
+                      .full_bands = rows / band},
+            .steps = static_cast<int>(ceil_div<Long>(size.k, instance.k)),
+            .whole_tiles = static_cast<int>(size.batch) * rows * columns};
+}
+
+/// The counts of steps must fit an `int`; a schedule for which they would not stays whole.
+inline bool can_share(const Schedule& whole, Long shared_tiles) {
+    return whole.steps > 1 && shared_tiles > 0 && (shared_tiles + 1) * whole.steps * 2 < int_max;
+}
+
+inline Schedule with_split_k(Schedule schedule, int parts) {
+    if (parts < 2 || !can_share(schedule, schedule.whole_tiles)) return schedule;
+    const int share = ceil_div(schedule.steps, parts);
+    parts = ceil_div(schedule.steps, share);
+    schedule.shared_tiles = schedule.whole_tiles;
+    schedule.whole_tiles = 0;
+    schedule.shares = schedule.shared_tiles * parts;
+    schedule.share_steps = FastDivisor::of(share);
+    schedule.tile_pitch = FastDivisor::of(share * parts);
+    return schedule;
+}
+
+/// Shares the last, partial round of tiles among all workers.
+inline Schedule with_stream_k(Schedule schedule, int workers) {
+    const int last_round = schedule.whole_tiles % workers;
+    if (!can_share(schedule, last_round)) return schedule;
+    const int share = ceil_div(last_round * schedule.steps, workers);
+    schedule.shared_tiles = last_round;
+    schedule.whole_tiles -= last_round;
+    // Even where the last shares are empty, so that a share's two items fall to the same worker.
+    schedule.shares = workers;
+    schedule.share_steps = FastDivisor::of(share);
+    schedule.tile_pitch = FastDivisor::of(schedule.steps);
+    schedule.shares_straddle = true;
+    return schedule;
+}
+
+inline int blocks_of(const Schedule& schedule, const GemmInstance& instance, const Device& device) {
+    if (!is_persistent(instance)) return schedule.items();
+    return min(schedule.items(), parallel_workers(instance, device)) * instance.cluster;
+}
+
+inline Long partial_sum_bytes(const Schedule& schedule, const KernelRecord& kernel) {
+    return Long{schedule.slots()} * kernel.instance.m * kernel.instance.cluster *
+           kernel.instance.n * kernel.sum_bytes;
+}
+
+}  // namespace wavetile::detail

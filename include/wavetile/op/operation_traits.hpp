@@ -1,0 +1,40 @@
+// What an operation knows about its views before it sees a problem. Kernels are chosen from this.
+#pragma once
+
+#include "wavetile/core/matrix_order.hpp"
+#include "wavetile/tensor/affine_matrix.hpp"
+
+namespace wavetile::detail {
+
+struct OperandTraits {
+    /// The side along which lanes should go.
+    MatrixOrder order = MatrixOrder::row_major;
+    /// Whether that side is contiguous in the operation's layout, for a vector's length or more.
+    bool is_contiguous = true;
+    MatrixShape shape;
+    /// The order in which TMA would read it, after repacking if need be.
+    MatrixOrder boxed_order = order;
+    /// Whether repacking could make it row-major, which `wgmma` needs of all but 16-bit types.
+    bool can_be_row_major = true;
+};
+
+struct OperationTraits {
+    OperandTraits a;
+    OperandTraits b;
+    MatrixOrder output_order = MatrixOrder::row_major;
+    MatrixShape output_shape;
+    /// Whether the largest tile of the staged main loop is 256x128, rather than 128x256.
+    bool prefers_tall_tiles = false;
+
+    constexpr OperationTraits swapped(bool should_swap) const {
+        if (!should_swap) return *this;
+        const bool was_row_major = output_order == MatrixOrder::row_major;
+        return {.a = b,
+                .b = a,
+                .output_order = was_row_major ? MatrixOrder::column_major : MatrixOrder::row_major,
+                .output_shape = transposed(output_shape),
+                .prefers_tall_tiles = !prefers_tall_tiles};
+    }
+};
+
+}  // namespace wavetile::detail

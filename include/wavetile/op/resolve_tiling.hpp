@@ -1,0 +1,203 @@
+// Turns a user's `Tiling` into a complete instance for one target, or finds the rule that it
+// breaks.
+#pragma once
+
+#include "wavetile/core/target.hpp"
+#include "wavetile/core/vector.hpp"
+#include "wavetile/kernel/async_layout.hpp"
+#include "wavetile/op/operation_traits.hpp"
+#include "wavetile/op/tiling.hpp"
+#include "wavetile/op/tiling_rules.hpp"
+#include "wavetile/tile/copy_plan.hpp"
+
+namespace wavetile::detail {
+
+/// An element type on a target, with the instruction that the staged main loop would use.
+struct Arithmetic {
+    Target target;
+    int input_bytes;
+    int sum_bytes;
+    bool is_8_bit_float;
+    bool has_wgmma;
+    bool is_fma;
+    int instruction_m;
+    int instruction_depth;
+};
+
+struct Resolution {
+    GemmInstance instance;
+    TilingRule broken_rule = TilingRule::holds;
+};
+
+/// The widest loads that share out evenly; a `vector` of 0 if none does.
+constexpr AccessForm loading_form(const OperandTraits& operand, Loads loads, CopyPlan plan,
+                                  int element_bytes) {
+    const bool is_wide = loads == Loads::wide;
+    plan.order = operand.order;
+    plan.vector = is_wide && operand.is_contiguous ? widest_access_bytes / element_bytes : 1;
+    for (; plan.vector > 0; plan.vector /= 2) {
+        if (!plan.divides_evenly()) continue;
+        // A transposing lane should write at least 8 bytes of LDS at once, or load no more than 4.
+        if (plan.by_rows() || plan.column_loads() * element_bytes >= 8 ||
+            plan.vector * element_bytes <= 4 || plan.vector == 1) {
+            break;
+        }
+    }
+    return {.order = operand.order,
+            .vector = plan.vector,
+            .is_far = !is_wide,
+            .shape = is_wide ? operand.shape : any_shape};
+}
+
+constexpr AccessForm output_form(const OperationTraits& operation, Loads loads) {
+    if (loads == Loads::narrow) return {.is_far = true, .shape = any_shape};
+    const bool is_row_major = operation.output_order == MatrixOrder::row_major;
+    return {.order = operation.output_order,
+            .vector = output_vector,
+            .is_far = true,
+            .shape = is_row_major ? operation.output_shape : transposed(operation.output_shape)};
+}
+
+constexpr TilingRule choose_loads(GemmInstance& instance, const OperationTraits& operation,
+                                  Loads loads, const Arithmetic& arithmetic, int threads) {
+    const int wave_size = facts_of(arithmetic.target).wave_size;
+    instance.a = loading_form(operation.a, loads, {instance.m, instance.k, threads, wave_size},
+                              arithmetic.input_bytes);
+    instance.b = loading_form(operation.b, loads, {instance.n, instance.k, threads, wave_size},
+                              arithmetic.input_bytes);
+    return instance.a.vector > 0 && instance.b.vector > 0 ? TilingRule::holds
+                                                          : TilingRule::lanes_share_loads;
+}
+
+/// Prefers 256 threads, and then the squarest tile for each wave, which reads least from LDS.
+constexpr TilingRule choose_waves(GemmInstance& instance, const Tiling& tiling,
+                                  const Arithmetic& arithmetic) {
+    const TargetFacts target = facts_of(arithmetic.target);
+    TilingRule outcome = TilingRule::waves_divide_tile;
+    int best_penalty = int_max;
+    for (int down = 1; down <= 16; ++down) {
+        for (int across = 1; down * across * target.wave_size <= 1024; ++across) {
+            if ((tiling.waves_m > 0 && down != tiling.waves_m) ||
+                (tiling.waves_n > 0 && across != tiling.waves_n) ||
+                instance.m % (down * max(arithmetic.instruction_m, 16)) != 0 ||
+                instance.n % (across * 32) != 0) {
+                continue;
+            }
+            const int threads = down * across * target.wave_size;
+            const int registers = min(256, target.registers_per_unit / threads);
+            if (instance.m * instance.n / threads * arithmetic.sum_bytes / 4 > registers / 2) {
+                if (outcome != TilingRule::holds) outcome = TilingRule::sums_fit_registers;
+                continue;
+            }
+            const int penalty = (is_power_of_two(threads) ? 0 : 1 << 24) +
+                                abs(threads - 256) * 4096 + instance.m / down + instance.n / across;
+            if (penalty < best_penalty) {
+                best_penalty = penalty;
+                instance.waves_m = down;
+                instance.waves_n = across;
+                outcome = TilingRule::holds;
+            }
+        }
+    }
+    return outcome;
+}
+
+constexpr TilingRule resolve_staged(GemmInstance& instance, const Tiling& tiling,
+                                    const OperationTraits& operation,
+                                    const Arithmetic& arithmetic) {
+    const TargetFacts target = facts_of(arithmetic.target);
+    if (instance.k == 0)
+        instance.k = min(64 / arithmetic.input_bytes, tiling.loads == Loads::narrow ? 32 : 64);
+    const int row_bytes = instance.k * arithmetic.input_bytes;
+    if (!is_power_of_two(row_bytes) || row_bytes < widest_access_bytes ||
+        instance.k % arithmetic.instruction_depth != 0) {
+        return TilingRule::depth_fits_lds_rows;
+    }
+    if (instance.cluster != 1) return TilingRule::cluster_fits;
+    if (Long{instance.m + instance.n} * row_bytes > target.lds_bytes)
+        return TilingRule::tiles_fit_lds;
+    if (const TilingRule rule = choose_waves(instance, tiling, arithmetic);
+        rule != TilingRule::holds)
+        return rule;
+    const int threads = instance.waves_m * instance.waves_n * target.wave_size;
+    return choose_loads(instance, operation, tiling.loads, arithmetic, threads);
+}
+
+constexpr TilingRule resolve_asynchronous(GemmInstance& instance, const Tiling& tiling,
+                                          const OperationTraits& operation,
+                                          const Arithmetic& arithmetic) {
+    if (!arithmetic.has_wgmma || tiling.loads == Loads::narrow) return TilingRule::target_has_wgmma;
+    const bool uses_tma = instance.main_loop == MainLoop::tma;
+    if (instance.k == 0) instance.k = box_row_bytes / arithmetic.input_bytes;
+    if (uses_tma) {
+        const bool can_transpose = arithmetic.input_bytes == 2;
+        if (!can_transpose && !(operation.a.can_be_row_major && operation.b.can_be_row_major)) {
+            return TilingRule::tma_reads_operands;
+        }
+        instance.a.order = can_transpose ? operation.a.boxed_order : MatrixOrder::row_major;
+        instance.b.order = can_transpose ? operation.b.boxed_order : MatrixOrder::row_major;
+    }
+    const int n_multiple = uses_tma && instance.b.order == MatrixOrder::column_major ? 64 : 32;
+    if ((instance.m != 64 && instance.m != 128 && instance.m != 256) ||
+        instance.n % n_multiple != 0 || instance.n > 256 ||
+        instance.k * arithmetic.input_bytes != box_row_bytes) {
+        return TilingRule::tile_fits_wgmma;
+    }
+    instance.waves_m = instance.m == 64 ? 4 : 8;
+    // A gathering producer keeps its share of the registers, and 8-bit floats need two sets of
+    // sums.
+    const int most_sums = (uses_tma ? 192 : 128) / (arithmetic.is_8_bit_float ? 2 : 1);
+    if (instance.m * instance.n / (instance.waves_m * 32) > most_sums)
+        return TilingRule::sums_fit_registers;
+    if (instance.cluster > (uses_tma && instance.n % (2 * n_multiple) == 0 ? 2 : 1))
+        return TilingRule::cluster_fits;
+
+    const int lds_bytes = facts_of(arithmetic.target).lds_bytes;
+    instance.stages = tiling.stages > 0 ? tiling.stages : 8;
+    while (tiling.stages == 0 && instance.stages > 2 && async_lds_bytes(instance) > lds_bytes)
+        --instance.stages;
+    if (instance.stages < 2 || async_lds_bytes(instance) > lds_bytes)
+        return TilingRule::tiles_fit_lds;
+    return uses_tma ? TilingRule::holds
+                    : choose_loads(instance, operation, Loads::wide, arithmetic, 128);
+}
+
+constexpr Resolution resolve_for(MainLoop main_loop, const Tiling& tiling,
+                                 const OperationTraits& operation, const Arithmetic& arithmetic) {
+    Resolution result{.instance = {.main_loop = main_loop,
+                                   .m = tiling.m == 0 ? 128 : tiling.m,
+                                   .n = tiling.n == 0 ? 128 : tiling.n,
+                                   .k = tiling.k,
+                                   .cluster = max(tiling.cluster, 1),
+                                   .output = output_form(operation, tiling.loads)}};
+    if (min(min(min(tiling.m, tiling.n), min(tiling.k, tiling.stages)),
+            min(min(tiling.waves_m, tiling.waves_n), tiling.cluster)) < 0) {
+        result.broken_rule = TilingRule::sizes_are_positive;
+    } else if (main_loop == MainLoop::staged) {
+        result.broken_rule = resolve_staged(result.instance, tiling, operation, arithmetic);
+    } else {
+        result.broken_rule = resolve_asynchronous(result.instance, tiling, operation, arithmetic);
+    }
+    return result;
+}
+
+/// `operation` has its operands in the kernel's order already.
+constexpr Resolution resolve(const Tiling& tiling, const OperationTraits& operation,
+                             const Arithmetic& arithmetic) {
+    if (tiling.main_loop != MainLoop::automatic)
+        return resolve_for(tiling.main_loop, tiling, operation, arithmetic);
+    if (tiling.waves_m == 0 && tiling.waves_n == 0) {
+        // TMA only where it needs no repacking, so that the instance also runs with no workspace.
+        const auto is_boxable = [&](const OperandTraits& operand) {
+            return operand.is_contiguous &&
+                   (arithmetic.input_bytes == 2 || operand.order == MatrixOrder::row_major);
+        };
+        const bool suits_tma = is_boxable(operation.a) && is_boxable(operation.b);
+        const Resolution asynchronous = resolve_for(suits_tma ? MainLoop::tma : MainLoop::gather,
+                                                    tiling, operation, arithmetic);
+        if (asynchronous.broken_rule == TilingRule::holds) return asynchronous;
+    }
+    return resolve_for(MainLoop::staged, tiling, operation, arithmetic);
+}
+
+}  // namespace wavetile::detail

@@ -1,0 +1,37 @@
+// How a user picks a kernel. Whatever is left at its default is derived.
+#pragma once
+
+#include "wavetile/arch/multiply.hpp"
+#include "wavetile/kernel/instance.hpp"
+
+namespace wavetile {
+
+enum class Loads {
+    /// Up to 16 bytes at a time, where the layout has a contiguous side. Sizes must be aligned.
+    wide,
+    /// An element at a time, with 64-bit addresses. Slower, and takes every problem.
+    narrow,
+};
+
+struct Tiling {
+    /// One block's tile of the output. With both 0, the library picks among a few kernels that
+    /// agree with the other fields.
+    int m = 0;
+    int n = 0;
+    /// The depth of one step of the main loop.
+    int k = 0;
+    MainLoop main_loop = MainLoop::automatic;
+    Multiply multiply = Multiply::matrix_core;
+    Loads loads = Loads::wide;
+    /// Operands are ordered so that the output is contiguous along n. This exchanges them.
+    bool swap_operands = false;
+    /// The staged main loop's grid of waves.
+    int waves_m = 0;
+    int waves_n = 0;
+    /// The asynchronous main loops' ring of LDS stages.
+    int stages = 0;
+    /// With `MainLoop::tma`: 2 makes two blocks share their tiles of B.
+    int cluster = 0;
+};
+
+}  // namespace wavetile

@@ -1,0 +1,35 @@
+// A matrix in global memory, as kernels are given it.
+#pragma once
+
+#include "wavetile/tensor/descriptor.hpp"
+#include "wavetile/tensor/matrix_map.hpp"
+
+namespace wavetile {
+
+/// A batch of matrices in a kernel's arguments.
+struct GlobalMatrix {
+    const void* data;
+    MatrixMap map;
+};
+
+/// Stands where a descriptor could, and says that the `MatrixMap` alone gives the addresses.
+struct Affine {};
+
+/// The elements of a `NearWindow`'s tile must lie within this many bytes of its first.
+inline constexpr Word near_window_reach = 1U << 30;
+
+namespace detail {
+
+/// Through a descriptor of (row, column) or (batch, row, column).
+template <MatrixDescriptor View>
+WAVETILE_DEVICE Location<Long> locate_element(const View& view, int batch, int row, int column) {
+    if constexpr (View::rank == 2) {
+        return view.template locate<Long>(Array{row, column});
+    } else {
+        return view.template locate<Long>(Array{batch, row, column});
+    }
+}
+
+}  // namespace detail
+
+}  // namespace wavetile

@@ -1,0 +1,70 @@
+// A ring of LDS stages between a producer that fills them and consumers that multiply from them.
+#pragma once
+
+#include "wavetile/arch/hopper_sync.hpp"
+
+namespace wavetile::detail {
+
+/// Each lane has its own copy, and all go round in the same order.
+template <int stages, int stage_bytes, int cluster>
+class StageRing {
+public:
+    /// `memory` must be aligned to 1024 bytes, where the swizzle's pattern begins.
+    WAVETILE_DEVICE StageRing(Byte* memory, Byte* barriers)
+        : memory_(memory),
+          full_(reinterpret_cast<arch::Mbarrier*>(barriers)),
+          empty_(full_ + stages) {}
+
+    /// All lanes of the cluster call it, before anything else.
+    WAVETILE_DEVICE void initialize(int producers, int consumer_waves) const {
+        if (arch::thread_index() < stages) {
+            arch::initialize(full_ + arch::thread_index(), producers);
+            // A multicast overwrites the stage in every block, so all must have let go of it.
+            arch::initialize(empty_ + arch::thread_index(), consumer_waves * cluster);
+            arch::publish_mbarriers();
+        }
+        if constexpr (cluster > 1) {
+            arch::cluster_barrier();
+        } else {
+            arch::block_barrier();
+        }
+    }
+
+    /// All lanes call it last: a block's LDS must last as long as others may signal it.
+    WAVETILE_DEVICE void finish() const {
+        if constexpr (cluster > 1) arch::cluster_barrier();
+    }
+
+    WAVETILE_DEVICE int stage() const { return stage_; }
+    WAVETILE_DEVICE Byte* memory() const { return memory_ + stage_ * stage_bytes; }
+    WAVETILE_DEVICE arch::Mbarrier* full_barrier() const { return full_ + stage_; }
+
+    WAVETILE_DEVICE void wait_until_empty() const { arch::wait(empty_ + stage_, lap_parity_ ^ 1); }
+    WAVETILE_DEVICE void wait_until_full() const { arch::wait(full_ + stage_, lap_parity_); }
+
+    /// Every lane of a consumer wave calls it, once the wave is done with that stage.
+    WAVETILE_DEVICE void release(int stage) const {
+        const int lane = arch::lane_index<arch::warp_size>();
+        if constexpr (cluster > 1) {
+            if (lane < cluster) arch::arrive_in_block(empty_ + stage, lane);
+        } else {
+            if (lane == 0) arch::arrive(empty_ + stage);
+        }
+    }
+
+    WAVETILE_DEVICE void advance() {
+        if (++stage_ == stages) {
+            stage_ = 0;
+            lap_parity_ ^= 1;
+        }
+    }
+
+private:
+    Byte* memory_;
+    arch::Mbarrier* full_;
+    arch::Mbarrier* empty_;
+    int stage_ = 0;
+    int lap_parity_ = 0;
+};
+
+}  // namespace wavetile::detail

@@ -1,0 +1,52 @@
+// One wave's tile of sums, in its registers.
+#pragma once
+
+#include "wavetile/arch/matrix_instruction.hpp"
+
+namespace wavetile {
+
+/// A grid of the instruction's blocks. Rows of blocks are `row_step` apart in the output, which is
+/// more than a block's height where a warpgroup's waves take turns.
+template <SumLayout Layout, int row_count, int column_count, int row_step = Layout::m>
+struct SumTile {
+    static_assert(row_count % Layout::m == 0 && column_count % Layout::n == 0,
+                  "a wave's tile must be a whole number of matrix instructions");
+    using Sum = typename Layout::Sum;
+    static constexpr int rows = row_count;
+    static constexpr int columns = column_count;
+    static constexpr int wave_size = Layout::wave_size;
+    static constexpr int block_rows = Layout::m;
+    static constexpr int blocks_down = rows / Layout::m;
+    static constexpr int blocks_across = columns / Layout::n;
+    /// This many rows are next to each other in the output.
+    static constexpr int adjacent_rows = row_step == Layout::m ? rows : Layout::m;
+
+    Array<Array<typename Layout::Sums, blocks_across>, blocks_down> blocks;
+
+    /// Where the tile's row lies in the output, from its first.
+    WAVETILE_HOST_DEVICE static constexpr int output_row(int row) {
+        return row / Layout::m * row_step + row % Layout::m;
+    }
+
+    /// Calls `visit(row, column, sum)` on the lane's sums within a part of the tile, with positions
+    /// counted from that part's corner. The part is whole blocks.
+    template <int first_row = 0, int first_column = 0, int part_rows = rows,
+              int part_columns = columns>
+    WAVETILE_DEVICE void for_each(int lane, auto visit) const {
+        WAVETILE_UNROLL
+        for (int row = 0; row < part_rows; row += Layout::m) {
+            WAVETILE_UNROLL
+            for (int column = 0; column < part_columns; column += Layout::n) {
+                const auto& block =
+                    blocks[(first_row + row) / Layout::m][(first_column + column) / Layout::n];
+                WAVETILE_UNROLL
+                for (int i = 0; i < Layout::sums_per_lane; ++i) {
+                    visit(row + Layout::sum_row(lane, i), column + Layout::sum_column(lane, i),
+                          Sum{block[i]});
+                }
+            }
+        }
+    }
+};
+
+}  // namespace wavetile

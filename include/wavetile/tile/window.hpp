@@ -1,0 +1,165 @@
+// Windows: a tile-sized opening that slides along the rows of a matrix in global memory. Whatever
+// lies outside the matrix, or in its padding, reads as zero.
+//
+// `seek(column)` places a window, and returns how many calls of `load_and_advance` may follow
+// before it must be placed again.
+#pragma once
+
+#include "wavetile/arch/buffer.hpp"
+#include "wavetile/tile/global_matrix.hpp"
+#include "wavetile/tile/register_tile.hpp"
+
+namespace wavetile {
+
+/// Which tile of rows a window shows, and which lane is looking.
+struct WindowStart {
+    int batch;
+    int first_row;
+    LaneOrigin lane;
+};
+
+/// The fast window. Only the wave's common base address has 64 bits, and it moves with the window,
+/// so the tensor may be of any size. The lanes' offsets and masks are worked out in `seek`, and
+/// hold for as long as the window stays within one run of the innermost axis (one tap of a
+/// convolution). Until then a step costs no vector arithmetic at all.
+template <class T, CopyPlan plan, MatrixShape shape>
+class NearWindow {
+public:
+    using Tile = RegisterTile<T, plan>;
+
+    WAVETILE_DEVICE NearWindow(const GlobalMatrix& matrix, Affine /*view*/,
+                               const WindowStart& start)
+        : map_(matrix.map), lane_column_(start.lane.column) {
+        const auto batch =
+            map_.template place<UnsignedLong, shape, detail::batch_side>(start.batch);
+        const auto first =
+            map_.template place<UnsignedLong, shape, detail::row_side>(start.first_row);
+        // The base lies below the tile, because some offsets from its first element are negative.
+        constexpr Word head_room = near_window_reach / sizeof(T);
+        row_base_ = arch::offset_by(static_cast<const T*>(matrix.data),
+                                    batch.offset + first.offset - head_room);
+        const Place from_base{.offset = head_room - static_cast<Word>(first.offset),
+                              .positions = batch.positions,
+                              .is_inside = true};
+        WAVETILE_UNROLL
+        for (int i = 0; i < Tile::row_loads; ++i) {
+            const int row = start.first_row + start.lane.row + i * Tile::rows_per_pass;
+            rows_[i] = from_base + map_.template place<Word, shape, detail::row_side>(row);
+        }
+    }
+
+    WAVETILE_DEVICE int seek(int first_column) {
+        const detail::SideMap& side = map_.sides[detail::column_side];
+        const auto first = map_.template split<shape, detail::column_side>(first_column);
+        const auto first_offset = first.template dot<UnsignedLong>(side.strides);
+        base_ = arch::offset_by(row_base_, first_offset);
+        WAVETILE_UNROLL
+        for (int j = 0; j < Tile::column_loads; ++j) {
+            Place column = map_.template place<Word, shape, detail::column_side>(first_column +
+                                                                                 lane_column_ + j);
+            column.offset -= static_cast<Word>(first_offset);
+            WAVETILE_UNROLL
+            for (int i = 0; i < Tile::row_loads; ++i) {
+                const Place element = rows_[i] + column;
+                byte_offsets_[i][j] =
+                    map_.contains(element) ? element.offset * Word{sizeof(T)} : arch::masked_offset;
+            }
+        }
+        return max((side.steady_run - first.digits[0]) / plan.columns, 1);
+    }
+
+    WAVETILE_DEVICE void load_and_advance(Tile& tile) {
+        WAVETILE_UNROLL
+        for (int i = 0; i < Tile::row_loads; ++i) {
+            WAVETILE_UNROLL
+            for (int j = 0; j < Tile::column_loads; ++j) {
+                tile.loads[i][j] = arch::buffer_load<plan.vector>(base_, byte_offsets_[i][j]);
+            }
+        }
+        base_ = arch::offset_by(
+            base_,
+            static_cast<UnsignedLong>(map_.sides[detail::column_side].strides[0]) * plan.columns);
+    }
+
+private:
+    using Place = detail::Place<Word, shape.bounds>;
+    const MatrixMap& map_;
+    int lane_column_;
+    const T* row_base_;
+    const T* base_ = nullptr;
+    Array<Place, Tile::row_loads> rows_;
+    Array<Array<Word, Tile::column_loads>, Tile::row_loads> byte_offsets_{};
+};
+
+/// The window that can show anything: it locates every load afresh, in 64 bits. `View` is `Affine`,
+/// or any descriptor, in which case the map gives only the lengths.
+template <class T, CopyPlan plan, MatrixShape shape, class View = Affine>
+class FarWindow {
+public:
+    using Tile = RegisterTile<T, plan>;
+
+    WAVETILE_DEVICE FarWindow(const GlobalMatrix& matrix, const View& view,
+                              const WindowStart& start)
+        : matrix_(matrix), view_(view), start_(start) {
+        if constexpr (is_affine) {
+            const Place batch = place<detail::batch_side>(start.batch);
+            WAVETILE_UNROLL
+            for (int i = 0; i < Tile::row_loads; ++i)
+                rows_[i] = batch + place<detail::row_side>(row(i));
+        }
+    }
+
+    WAVETILE_DEVICE int seek(int first_column) {
+        column_ = first_column + start_.lane.column;
+        return int_max;
+    }
+
+    WAVETILE_DEVICE void load_and_advance(Tile& tile) {
+        WAVETILE_UNROLL
+        for (int j = 0; j < Tile::column_loads; ++j) {
+            const Place column = is_affine ? place<detail::column_side>(column_ + j) : Place{};
+            WAVETILE_UNROLL
+            for (int i = 0; i < Tile::row_loads; ++i) {
+                const Location<Long> location = locate(i, j, column);
+                const T* address =
+                    arch::offset_by(static_cast<const T*>(matrix_.data), location.offset);
+                tile.loads[i][j] = {};
+                if (location.is_valid)
+                    tile.loads[i][j] = arch::load<arch::Space::global, plan.vector>(address);
+            }
+        }
+        column_ += plan.columns;
+    }
+
+private:
+    static constexpr bool is_affine = OneOf<View, Affine>;
+    using Place = detail::Place<UnsignedLong, shape.bounds>;
+
+    template <detail::Side side>
+    WAVETILE_DEVICE Place place(int index) const {
+        return matrix_.map.template place<UnsignedLong, shape, side>(index);
+    }
+
+    WAVETILE_DEVICE int row(int i) const {
+        return start_.first_row + start_.lane.row + i * Tile::rows_per_pass;
+    }
+
+    WAVETILE_DEVICE Location<Long> locate(int i, int j, const Place& column) const {
+        if constexpr (is_affine) {
+            const Place element = rows_[i] + column;
+            return {static_cast<Long>(element.offset), matrix_.map.contains(element)};
+        } else {
+            if (row(i) >= matrix_.map.rows() || column_ + j >= matrix_.map.columns())
+                return {0, false};
+            return detail::locate_element(view_, start_.batch, row(i), column_ + j);
+        }
+    }
+
+    const GlobalMatrix& matrix_;
+    const View& view_;
+    WindowStart start_;
+    int column_ = 0;
+    Array<Place, Tile::row_loads> rows_{};
+};
+
+}  // namespace wavetile

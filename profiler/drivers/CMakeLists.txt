@@ -1,0 +1,39 @@
+# Header-only {fmt} lets a program be copied to a machine that lacks the library.
+add_library(wavetile_drivers STATIC
+  conv_driver.cpp gemm_driver.cpp init_methods.cpp job.cpp report.cpp)
+target_link_libraries(wavetile_drivers PUBLIC wavetile_host PRIVATE fmt::fmt-header-only)
+wavetile_warnings(wavetile_drivers)
+
+# The types of each kernel source; `all_planners` in drivers.hpp has the same. Types with few kernels
+# share a file, since the library's host code would otherwise be most of their compile time.
+set(driver_types f16 f32 bf16,tf32,f64,i8 e4m3,e5m2,e4m3_fnuz,e5m2_fnuz)
+
+# The program <name>_driver_offline, and its kernels as the library wavetile_<name>_kernels.
+function(_wavetile_add_driver name family)
+  set(kernels wavetile_${name}_kernels)
+  add_library(${kernels} STATIC)
+  foreach(types IN LISTS driver_types)
+    string(REGEX MATCH "[^,]+" first_type "${types}")
+    set(source "${CMAKE_CURRENT_BINARY_DIR}/kernels/${name}_${first_type}.cpp")
+    string(REGEX REPLACE "([^,]+),?"
+      "template PlanFunction<${family}::Problem> plan_algorithm<${family}, \\1>;\n"
+      instantiations "${types}")
+    configure_file(kernels.cpp.in "${source}" @ONLY)
+    wavetile_kernel_sources(${kernels} "${source}")
+  endforeach()
+  target_include_directories(${kernels} PUBLIC "${PROJECT_SOURCE_DIR}/profiler")
+  target_link_libraries(${kernels} PUBLIC wavetile::wavetile)
+  wavetile_warnings(${kernels})
+
+  set(program ${name}_driver_offline)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE wavetile_drivers ${kernels})
+  wavetile_warnings(${program})
+  set_target_properties(${program} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/host/driver_offline")
+endfunction()
+
+_wavetile_add_driver(conv_fwd ForwardFamily)
+_wavetile_add_driver(conv_bwd BackwardDataFamily)
+_wavetile_add_driver(conv_wrw BackwardWeightFamily)
+_wavetile_add_driver(gemm GemmFamily)

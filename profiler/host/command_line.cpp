@@ -1,0 +1,163 @@
+// Parses command lines with CLI11, which only this file includes because it is slow to compile.
+#include "host/command_line.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+#include <cstdio>
+
+#include "wavetile/runtime/device.hpp"
+
+namespace wavetile::profiler {
+
+namespace {
+
+std::vector<std::string> target_names() {
+    std::vector<std::string> names;
+    for (const Target target : all_targets) names.emplace_back(facts_of(target).name);
+    return names;
+}
+
+// CLI11's own conversion would take "0x10", and read "010" as 8.
+Argument read_integer(const Parameter& parameter, const std::string& text) {
+    const std::string name = parameter.name;
+    const char* end = text.data() + text.size();
+    Long value = 0;
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    if (error == std::errc::invalid_argument || stop != end) {
+        throw Failure(name + " is \"" + text + "\", which is not an integer");
+    }
+    const bool overflows = error == std::errc::result_out_of_range;
+    if (overflows ? text.starts_with('-') : value < parameter.least) {
+        throw Failure(name + " is " + text + ", but must be at least " +
+                      std::to_string(parameter.least));
+    }
+    if (overflows || value > int_max) {
+        throw Failure(name + " is " + text + ", but must be at most " + std::to_string(int_max));
+    }
+    return {.name = name, .value = value};
+}
+
+std::size_t read_type(const Usage& usage, const std::string& text) {
+    // Other libraries' spellings: fp16, fp32, fp64, int8.
+    std::string name = text;
+    if (text.starts_with("fp")) name = 'f' + text.substr(2);
+    if (text.starts_with("int")) name = 'i' + text.substr(3);
+    for (std::size_t i = 0; i < usage.types.size(); ++i) {
+        if (usage.types[i] == name) return i;
+    }
+    throw Failure("--type is \"" + text + "\", but must be " + listed(usage.types, "or"));
+}
+
+Target read_target(const std::string& text) {
+    if (const auto target = target_named(text)) return *target;
+    throw Failure("--target is \"" + text + "\", but must be " + listed(target_names(), "or"));
+}
+
+void check_count(const Usage& usage, const std::vector<Parameter>& parameters, std::size_t given) {
+    const std::size_t fewest = usage.parameters.size();
+    const std::size_t most = parameters.size();
+    if (given == fewest || given == most) return;
+    const std::string expected =
+        std::to_string(fewest) + (most > fewest ? " or " + std::to_string(most) : "");
+    const std::string fault = given < most
+                                  ? parameters[given].name + std::string(" is missing")
+                                  : parameters.back().name + std::string(" must be the last");
+    throw Failure(fault + ": expected " + expected + " arguments but got " + std::to_string(given) +
+                  " (--help lists them)");
+}
+
+/// Words that CLI11 found no place for: unknown options, which fail, and surplus arguments.
+std::size_t count_surplus(const std::vector<std::string>& words) {
+    std::size_t surplus = 0;
+    for (const std::string& word : words) {
+        if (word == "--") continue;
+        if (word.starts_with('-') && word.find_first_of("0123456789") != 1) {
+            throw Failure('"' + word +
+                          "\" is neither an integer nor an option (--help lists them)");
+        }
+        ++surplus;
+    }
+    return surplus;
+}
+
+}  // namespace
+
+const Argument* CommandLine::find(std::string_view name) const {
+    for (const Argument& candidate : arguments) {
+        if (candidate.name == name) return &candidate;
+    }
+    return nullptr;
+}
+
+const Argument& CommandLine::argument(std::string_view name) const {
+    if (const Argument* found = find(name)) return *found;
+    throw Failure(std::string(name) + " is missing");
+}
+
+std::optional<CommandLine> parse(const Usage& usage, Words words) {
+    CLI::App app(usage.summary, usage.program);
+    app.allow_extras()->footer("Example:\n  " + usage.program + ' ' + usage.example);
+    app.get_formatter()->label("REQUIRED", "");
+    app.get_formatter()->column_width(22);
+
+    std::vector<Parameter> parameters = usage.parameters;
+    for (const Parameter& parameter : usage.optional_parameters) parameters.push_back(parameter);
+    std::vector<std::string> texts(parameters.size());
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        app.add_option(parameters[i].name, texts[i], parameters[i].help)
+            ->type_name("")
+            ->required(i < usage.parameters.size());
+    }
+    std::string type = usage.types.front();
+    app.add_option("--type", type,
+                   "The inputs' type, by default " + type + ":\n" + listed(usage.types, "or"))
+        ->type_name("NAME");
+    std::string target;
+    app.add_option("--target", target,
+                   "The chip to emulate, by default gfx908; on a GPU, the chip it must be:\n" +
+                       listed(target_names(), "or"))
+        ->type_name("NAME");
+
+    try {
+        app.parse(static_cast<int>(words.size()), words.data());
+    } catch (const CLI::CallForHelp&) {
+        static_cast<void>(std::fputs(app.help().c_str(), stdout));
+        return std::nullopt;
+    } catch (const CLI::RequiredError&) {  // NOLINT(bugprone-empty-catch): `check_count` says more.
+    }
+
+    std::size_t given = count_surplus(app.remaining());
+    for (const Parameter& parameter : parameters) given += app.count(parameter.name);
+    check_count(usage, parameters, given);
+
+    CommandLine line;
+    for (std::size_t i = 0; i < given; ++i) {
+        line.arguments.push_back(read_integer(parameters[i], texts[i]));
+    }
+    line.type = read_type(usage, type);
+    if (app.count("--target") > 0) line.target = read_target(target);
+    return line;
+}
+
+Device select_device(std::optional<Target> target) {
+    check(current_device().status());
+    if (target) {
+        if (const Status status = select_target(*target); !status) {
+            throw Failure("--target: " + status.message());
+        }
+    }
+    return checked(current_device());
+}
+
+std::string listed(const std::vector<std::string>& items, const char* last_word) {
+    std::string text;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        if (i > 0) text += i + 1 < items.size() ? ", " : ' ' + std::string(last_word) + ' ';
+        text += items[i];
+    }
+    return text;
+}
+
+}  // namespace wavetile::profiler

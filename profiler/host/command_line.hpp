@@ -1,0 +1,63 @@
+// Command lines of positional integers, followed by the options that every program has.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/failure.hpp"
+#include "wavetile/core/math.hpp"
+#include "wavetile/runtime/description.hpp"
+
+namespace wavetile::profiler {
+
+struct Parameter {
+    const char* name;
+    std::string help;
+    Long least = -int_max;
+};
+
+struct Usage {
+    std::string program{};
+    std::string summary{};
+    std::vector<Parameter> parameters;
+    /// These follow the others, all together or not at all.
+    std::vector<Parameter> optional_parameters{};
+    /// What `--type` takes. The first is the default.
+    std::vector<std::string> types{};
+    /// Arguments that make a good first run.
+    std::string example{};
+};
+
+struct Argument {
+    std::string name;
+    Long value;
+
+    /// The start of a complaint, such as "Hi is 0".
+    std::string stated() const { return name + " is " + std::to_string(value); }
+};
+
+struct CommandLine {
+    std::vector<Argument> arguments;
+    /// An index into `Usage::types`.
+    std::size_t type = 0;
+    std::optional<Target> target{};
+
+    /// Null for an optional argument that was not given.
+    const Argument* find(std::string_view name) const;
+    const Argument& argument(std::string_view name) const;
+    Long operator[](std::string_view name) const { return argument(name).value; }
+};
+
+/// Gives nothing once it has answered `--help`. Throws a `Failure` that names a bad argument.
+std::optional<CommandLine> parse(const Usage& usage, Words words);
+
+/// The device that `--target` asks for, or else the one that is there.
+Device select_device(std::optional<Target> target);
+
+/// "a, b or c", or with another last word.
+std::string listed(const std::vector<std::string>& items, const char* last_word);
+
+}  // namespace wavetile::profiler

@@ -35,6 +35,6 @@ struct Array {
 };
 
 template <class T, class... Rest>
-Array(T, Rest...) -> Array<T, 1 + sizeof...(Rest)>;
+WAVETILE_DEDUCTION_GUIDE Array(T, Rest...) -> Array<T, 1 + sizeof...(Rest)>;
 
 }  // namespace wavetile

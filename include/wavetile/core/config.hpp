@@ -27,6 +27,13 @@
 #define WAVETILE_HOST_DEVICE inline
 #endif
 
+// Older clangs let device code use a deduction guide only if it is marked for the device.
+#if defined(__HIP__) && __clang_major__ < 18
+#define WAVETILE_DEDUCTION_GUIDE __attribute__((host, device))
+#else
+#define WAVETILE_DEDUCTION_GUIDE
+#endif
+
 // On a GPU an array stays in registers only if every loop over it is unrolled. The emulator keeps
 // its loops, which compiles several times faster.
 #if defined(WAVETILE_COMPILES_KERNELS) && \

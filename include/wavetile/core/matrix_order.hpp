@@ -12,4 +12,10 @@ struct ColumnMajor {
     static constexpr MatrixOrder order = MatrixOrder::column_major;
 };
 
+namespace detail {
+constexpr MatrixOrder transposed(MatrixOrder order) {
+    return order == MatrixOrder::row_major ? MatrixOrder::column_major : MatrixOrder::row_major;
+}
+}  // namespace detail
+
 }  // namespace wavetile

@@ -67,8 +67,8 @@ private:
         const int row = arch::block_index() % cluster * instance.m + group * Loop::group_rows +
                         wave % Loop::waves_per_group * Sums::block_rows;
         [[maybe_unused]] Conditional<can_store_boxes, BoxStore<Sums, Extras>, int> boxes{};
-        Sums sums{};
         for_each_work<cluster>(job.schedule, [&](const Work& work) {
+            Sums sums;
             Loop::run(sums, ring, group, work.end_step - work.first_step);
             if constexpr (can_store_boxes) {
                 if (job.stores_boxes && work.slot < 0) {

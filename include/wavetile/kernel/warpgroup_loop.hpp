@@ -19,8 +19,6 @@ public:
     WAVETILE_DEVICE static void run(Sums& sums, auto& ring, int group, int steps) {
         if constexpr (OneOf<Input, e4m3, e5m2>) {
             run_promoting(sums, ring, group, steps);
-        } else if (steps == 0) {
-            sums = {};
         } else {
             // A stage is released one step late, so that the next multiply is always queued.
             int previous_stage = 0;
@@ -32,7 +30,11 @@ public:
                 previous_stage = ring.stage();
             }
             finish_multiplies(sums);
-            ring.release(previous_stage);
+            if (steps > 0) {
+                ring.release(previous_stage);
+            } else {
+                clear(sums);
+            }
         }
     }
 
@@ -40,8 +42,8 @@ private:
     /// `wgmma` keeps only about 14 bits when it adds 8-bit products, so each step's sums are added
     /// to the total by ordinary instructions.
     WAVETILE_DEVICE static void run_promoting(Sums& total, auto& ring, int group, int steps) {
-        total = {};
-        Sums step_sums{};
+        clear(total);
+        Sums step_sums;
         WAVETILE_NO_UNROLL
         for (int step = 0; step < steps; ++step, ring.advance()) {
             start_multiply(step_sums, ring, group, false);
@@ -82,6 +84,12 @@ private:
         arch::wgmma_wait<0>();
         for_each_index(
             [&](int down, int across, int i) { arch::pin(sums.blocks[down][across][i]); });
+    }
+
+    /// One by one: after `sums = {}` nvcc keeps them in integer registers, and the moves to and
+    /// from those serialise the multiplies.
+    WAVETILE_DEVICE static void clear(Sums& sums) {
+        for_each_index([&](int down, int across, int i) { sums.blocks[down][across][i] = 0; });
     }
 
     WAVETILE_DEVICE static void for_each_index(auto visit) {

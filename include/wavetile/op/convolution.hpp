@@ -2,7 +2,7 @@
 #pragma once
 
 #include "wavetile/op/conv_views.hpp"
-#include "wavetile/op/operation.hpp"
+#include "wavetile/op/plan.hpp"
 #include "wavetile/problem/conv_validation.hpp"
 
 namespace wavetile {
@@ -11,9 +11,9 @@ namespace detail {
 
 /// With the operands in `ConvViews`' order.
 constexpr OperationTraits conv_traits(ConvDirection direction, ChannelOrder order, int rank) {
-    using enum MatrixOrder;
-    // One dimension is compiled as two, so that they share their kernels.
-    const int axes = max(rank, 2) + 1;
+    constexpr MatrixOrder row_major = MatrixOrder::row_major;
+    constexpr MatrixOrder column_major = MatrixOrder::column_major;
+    const int axes = rank + 1;
     const MatrixShape patches{.row_axes = axes, .column_axes = axes, .bounds = axes - 1};
     const MatrixShape filter{.column_axes = axes};
     const MatrixShape pixels{.row_axes = axes};
@@ -25,15 +25,21 @@ constexpr OperationTraits conv_traits(ConvDirection direction, ChannelOrder orde
                 .b = {along, is_last, patches, column_major, false},
                 .output_shape = filter};
     }
-    const OperandTraits image{is_last ? row_major : column_major, is_last, patches, row_major};
-    const bool is_forward = direction == ConvDirection::forward;
-    return {.a = image,
-            .b = is_forward ? OperandTraits{row_major, true, filter}
-                            : OperandTraits{column_major, is_last, filter, column_major},
-            .output_order = is_last ? row_major : column_major,
-            .output_shape = pixels,
-            .prefers_tall_tiles = !is_forward && is_last};
+    OperationTraits traits{.a = {is_last ? row_major : column_major, is_last, patches},
+                           .b = {row_major, true, filter},
+                           .output_order = is_last ? row_major : column_major,
+                           .output_shape = pixels};
+    if (direction == ConvDirection::backward_data) {
+        traits.b = {column_major, is_last, filter, column_major};
+        traits.prefers_tall_tiles = is_last;
+    }
+    return traits;
 }
+
+template <ConvDirection direction, ChannelOrder order, int rank>
+struct ConvKind {
+    static constexpr OperationTraits traits() { return conv_traits(direction, order, rank); }
+};
 
 template <ConvDirection direction, class Input, class Output, class Extras>
 struct ConvTensors;
@@ -84,9 +90,10 @@ class Convolution {
     using Views = detail::ConvViews<direction>;
     using InputType = typename detail::TypesOf<ElementTypes>::Input;
 
+    /// One dimension runs on the kernels for two.
     template <int rank>
     using Recipe = detail::Recipe<InputType, Extras, tiling,
-                                  detail::conv_traits(direction, Layout::order, rank)>;
+                                  detail::ConvKind<direction, Layout::order, rank == 3 ? 3 : 2>>;
 
 public:
     using Input = StorageOf<InputType>;
@@ -101,6 +108,12 @@ public:
         WAVETILE_TRY(validate(problem, direction));
         return detail::run<Recipe<rank>>(Views(problem, Layout::order),
                                          Recipe<rank>::binding(tensors), stream);
+    }
+
+    /// The names of the kernels that `run` and `plan` pick among on the current device.
+    template <int rank = 2>
+    static std::vector<std::string> instances() {
+        return detail::instance_names<Recipe<rank>>();
     }
 
     /// A plan may use a workspace to repack an operand or split the reduction, where that is

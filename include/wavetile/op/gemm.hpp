@@ -1,7 +1,7 @@
 // The matrix product: D = epilogue(A * B, further tensors).
 #pragma once
 
-#include "wavetile/op/operation.hpp"
+#include "wavetile/op/plan.hpp"
 #include "wavetile/problem/gemm_validation.hpp"
 #include "wavetile/tensor/fold.hpp"
 
@@ -42,13 +42,15 @@ private:
     StridedTensors tensors_;
 };
 
-constexpr OperationTraits gemm_traits(const GemmOrders& orders) {
-    const bool b_is_by_rows = orders.b == MatrixOrder::row_major;
-    return {.a = {.order = orders.a},
-            .b = {.order = b_is_by_rows ? MatrixOrder::column_major : MatrixOrder::row_major},
-            .output_order = orders.d,
-            .prefers_tall_tiles = orders.d == MatrixOrder::row_major};
-}
+template <MatrixOrder a, MatrixOrder b, MatrixOrder d>
+struct GemmKind {
+    static constexpr OperationTraits traits() {
+        return {.a = {.order = a, .boxed_order = a},
+                .b = {.order = transposed(b), .boxed_order = transposed(b)},
+                .output_order = d,
+                .prefers_tall_tiles = d == MatrixOrder::row_major};
+    }
+};
 
 }  // namespace detail
 
@@ -60,7 +62,8 @@ class Gemm {
     using Extras = detail::ExtrasOf<ElementTypes, Epilogue>;
     using InputType = typename detail::TypesOf<ElementTypes>::Input;
     static constexpr GemmOrders orders{ALayout::order, BLayout::order, DLayout::order};
-    using Recipe = detail::Recipe<InputType, Extras, tiling, detail::gemm_traits(orders)>;
+    using Recipe =
+        detail::Recipe<InputType, Extras, tiling, detail::GemmKind<orders.a, orders.b, orders.d>>;
 
 public:
     using Input = StorageOf<InputType>;
@@ -82,6 +85,9 @@ public:
         return detail::run<Recipe>(detail::MatrixViews(problem, orders), Recipe::binding(tensors),
                                    stream);
     }
+
+    /// The names of the kernels that `run` and `plan` pick among on the current device.
+    static std::vector<std::string> instances() { return detail::instance_names<Recipe>(); }
 
     /// A plan may use a workspace to repack an operand or split the reduction, where that is
     /// faster.

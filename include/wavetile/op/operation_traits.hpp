@@ -13,7 +13,7 @@ struct OperandTraits {
     bool is_contiguous = true;
     MatrixShape shape;
     /// The order in which TMA would read it, after repacking if need be.
-    MatrixOrder boxed_order = order;
+    MatrixOrder boxed_order = MatrixOrder::row_major;
     /// Whether repacking could make it row-major, which `wgmma` needs of all but 16-bit types.
     bool can_be_row_major = true;
 };
@@ -28,10 +28,9 @@ struct OperationTraits {
 
     constexpr OperationTraits swapped(bool should_swap) const {
         if (!should_swap) return *this;
-        const bool was_row_major = output_order == MatrixOrder::row_major;
         return {.a = b,
                 .b = a,
-                .output_order = was_row_major ? MatrixOrder::column_major : MatrixOrder::row_major,
+                .output_order = transposed(output_order),
                 .output_shape = transposed(output_shape),
                 .prefers_tall_tiles = !prefers_tall_tiles};
     }

@@ -4,17 +4,10 @@
 #include <cstddef>
 #include <string>
 
-#include "wavetile/core/number.hpp"
+#include "wavetile/op/types.hpp"
 #include "wavetile/runtime/buffer.hpp"
 
 namespace wavetile {
-
-/// An operation's element types, where they are not all the same.
-template <Number InputType, Number OutputType>
-struct Types {
-    using Input = InputType;
-    using Output = OutputType;
-};
 
 /// How a long reduction is shared among blocks. Every way gives the same bits on every run.
 enum class Split {
@@ -34,6 +27,9 @@ struct PlanOptions {
     /// In bytes, of the pointers that the plan will be run with. Less aligned ones still work with
     /// the default kernels, but may then take a slow one.
     int alignment = 16;
+    /// One of the operation's `instances()`, or null to let the planner pick. One that is unknown
+    /// or cannot take the problem is an error.
+    const char* instance = nullptr;
 };
 
 /// Scratch memory on the device, aligned to 16 bytes. Its content before a run does not matter.

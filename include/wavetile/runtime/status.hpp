@@ -79,7 +79,8 @@ template <class T>
 class [[nodiscard]] Result {
 public:
     // NOLINTBEGIN(google-explicit-constructor): either is returned as it is.
-    Result(T value) : value_(std::move(value)) {}
+    Result(const T& value) : value_(value) {}
+    Result(T&& value) : value_(std::move(value)) {}
     Result(const Status& failure) : status_(failure) {}
     // NOLINTEND(google-explicit-constructor)
 

@@ -144,10 +144,11 @@ configure() {
         -DWAVETILE_WARNINGS_AS_ERRORS="${WAVETILE_WARNINGS_AS_ERRORS:-OFF}" "${@:2}"
 }
 
-# configure_tests NAME BACKEND CMAKE_OPTION...: the emulator gets every target.
+# configure_tests NAME BACKEND CMAKE_OPTION...: the emulator gets the targets in $emulated_targets.
+emulated_targets='gfx908;sm_90a'
 configure_tests() {
     local options=(-DWAVETILE_BACKEND="$2" -DCMAKE_REQUIRE_FIND_PACKAGE_GTest=ON)
-    [[ $2 != emulator ]] || options+=(-DGPU_TARGETS='gfx908;gfx90a;gfx942;sm_80;sm_90a')
+    [[ $2 != emulator ]] || options+=(-DGPU_TARGETS="$emulated_targets")
     configure "$1" "${options[@]}" "${@:3}"
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include "wavetile/op/conv_transpose.hpp"
 #include "wavetile/op/convolution.hpp"
 #include "wavetile/runtime/buffer.hpp"
 #include "wavetile/runtime/device.hpp"

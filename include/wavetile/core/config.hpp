@@ -50,4 +50,9 @@
 #endif
 
 // For host code that would otherwise be copied into every caller, at a cost in compile time.
-#define WAVETILE_NOINLINE [[gnu::noinline]]
+// A HIP compiler also keeps it small, since unrolling it would take longer than compiling a kernel.
+#if defined(__HIP__)
+#define WAVETILE_NOINLINE __attribute__((noinline, minsize))
+#else
+#define WAVETILE_NOINLINE __attribute__((noinline))
+#endif

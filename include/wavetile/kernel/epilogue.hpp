@@ -6,7 +6,8 @@
 //
 // After the sum come elements of up to four further tensors, widened to `float`, `double` or `int`,
 // and then, if wanted, a `Where`. The further tensors have the output's type, unless the functor
-// lists theirs: `using Inputs = wavetile::Inputs<float, f16>`.
+// lists theirs: `using Inputs = wavetile::Inputs<float, f16>`. It may also have a host function
+// `bool ignores_input(int index) const`: such an input is not read, and arrives as zero.
 #pragma once
 
 #include "wavetile/core/number.hpp"
@@ -22,7 +23,10 @@ struct Where {
     Long column;
 };
 
-template <Number... Ts>
+/// In `Inputs`, stands for the operation's output type.
+struct SameAsOutput {};
+
+template <class... Ts>
 struct Inputs {
     static constexpr int count = sizeof...(Ts);
 };
@@ -39,20 +43,29 @@ struct Identity {
 
 namespace detail {
 
+/// What the functor is passed for an input of type `T`.
+template <class T>
+using Widened = SumOf<Conditional<OneOf<T, SameAsOutput>, float, T>>;
+
 template <class Functor, class... Arguments>
 concept CallableWith =
     requires(const Functor& functor, Arguments... arguments) { functor(arguments...); };
 
-/// The shortest list of tensors of the output's type that the functor accepts.
+template <class Output, class... Ts>
+Inputs<Conditional<OneOf<Ts, SameAsOutput>, Output, Ts>...> with_output_type(Inputs<Ts...>);
+
+/// The functor's own list, or else the shortest list of the output's type that it accepts.
 template <class Functor, class Sum, class Output, class... Ts>
 constexpr auto deduce_inputs() {
     if constexpr (requires { typename Functor::Inputs; }) {
-        return typename Functor::Inputs{};
-    } else if constexpr (CallableWith<Functor, Sum, SumOf<Ts>...> ||
+        return decltype(with_output_type<Output>(typename Functor::Inputs{})){};
+    } else if constexpr (CallableWith<Functor, Sum, Widened<Ts>...> ||
                          sizeof...(Ts) == max_epilogue_inputs) {
         return Inputs<Ts...>{};
-    } else if constexpr (CallableWith<Functor, Sum, SumOf<Ts>..., Where> &&
-                         !CallableWith<Functor, Sum, SumOf<Ts>..., SumOf<Output>>) {
+    } else if constexpr (CallableWith<Functor, Sum, Widened<Ts>..., Widened<Output>>) {
+        // Before trying a `Where`, which would be a hard error in a generic functor's body.
+        return Inputs<Ts..., Output>{};
+    } else if constexpr (CallableWith<Functor, Sum, Widened<Ts>..., Where>) {
         return Inputs<Ts...>{};
     } else {
         return deduce_inputs<Functor, Sum, Output, Ts..., Output>();
@@ -66,15 +79,24 @@ struct EpilogueTraits;
 template <class Functor, class Sum, class Output, class... Ts>
 struct EpilogueTraits<Functor, Sum, Output, Inputs<Ts...>> {
     using Inputs = wavetile::Inputs<Ts...>;
-    static constexpr bool wants_where = !CallableWith<Functor, Sum, SumOf<Ts>...>;
-    static_assert(
-        !wants_where || CallableWith<Functor, Sum, SumOf<Ts>..., Where>,
-        "an epilogue must have a const call operator that takes the sum, then an element of "
-        "each further tensor, then optionally a wavetile::Where");
+    static constexpr bool wants_where = !CallableWith<Functor, Sum, Widened<Ts>...>;
+    static_assert(CallableWith<Functor, Sum, Widened<Ts>...> ||
+                      CallableWith<Functor, Sum, Widened<Ts>..., Where>,
+                  "an epilogue must have a const call operator that takes the sum, then an element "
+                  "of each further tensor, then optionally a wavetile::Where");
     static_assert(sizeof...(Ts) <= max_epilogue_inputs,
                   "an epilogue may read at most 4 further tensors");
     static_assert(__is_trivially_copyable(Functor), "an epilogue must be trivially copyable");
 };
+
+template <class Functor>
+constexpr bool ignores_input([[maybe_unused]] const Functor& functor, [[maybe_unused]] int index) {
+    if constexpr (requires { functor.ignores_input(index); }) {
+        return functor.ignores_input(index);
+    } else {
+        return false;
+    }
+}
 
 }  // namespace detail
 

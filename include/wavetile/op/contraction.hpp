@@ -38,7 +38,8 @@ public:
     virtual AffineMatrix view(Role role, Long gemm, const StridedTensors& tensors) const = 0;
 
     /// The result's view, but with one coordinate of `Where` in place of the offset.
-    virtual AffineMatrix coordinate(Side which, Long gemm, StridedTensors tensors) const {
+    WAVETILE_NOINLINE virtual AffineMatrix coordinate(Side which, Long gemm,
+                                                      StridedTensors tensors) const {
         StridedTensor& output = tensors[result];
         const Long width = output.lengths[4];
         output.strides = {which == batch_side, which == column_side};

@@ -68,13 +68,13 @@ class ConvViews final : public Contraction {
     static constexpr bool is_backward_data = direction == ConvDirection::backward_data;
 
 public:
-    static constexpr Array<const char*, 3> names =
+    Array<const char*, 3> names =
         is_forward         ? Array<const char*, 3>{"input", "filter", "output"}
         : is_backward_data ? Array<const char*, 3>{"output_gradient", "filter", "input_gradient"}
                            : Array<const char*, 3>{"output_gradient", "input", "filter_gradient"};
 
     template <int rank>
-    ConvViews(const ConvProblem<rank>& problem, ChannelOrder order)
+    WAVETILE_NOINLINE ConvViews(const ConvProblem<rank>& problem, ChannelOrder order)
         : groups_(problem.groups), flips_(problem.flip_filter) {
         const auto output = problem.output();
         for (int i = 0; i < rank; ++i) {
@@ -97,7 +97,8 @@ public:
         return is_backward_data ? phase_count(0) * phase_count(1) * phase_count(2) : 1;
     }
 
-    AffineMatrix view(Role role, Long gemm, const StridedTensors& tensors) const override {
+    WAVETILE_NOINLINE AffineMatrix view(Role role, Long gemm,
+                                        const StridedTensors& tensors) const override {
         const StridedTensor& tensor = tensors[role];
         // The taps and channels of a reduction go in the order in which the image has them.
         const StridedTensor& image =
@@ -125,7 +126,7 @@ public:
 
 private:
     template <class Tensor>
-    static StridedTensor widened(const Tensor& tensor) {
+    WAVETILE_NOINLINE static StridedTensor widened(const Tensor& tensor) {
         constexpr int rank = decltype(tensor.lengths)::size();
         StridedTensor wide{.data = nullptr, .lengths = {1, 1, 1, 1, 1}, .strides = {}};
         for (int i = 0; i < rank; ++i) {
@@ -164,7 +165,7 @@ private:
                              : fold(windows | merge(dims<1>, dims<0, 3, 5, 7>, dims<2, 4, 6, 8>));
     }
 
-    AffineMatrix patches(const StridedTensor& input, bool channels_last) const {
+    WAVETILE_NOINLINE AffineMatrix patches(const StridedTensor& input, bool channels_last) const {
         const auto& [d, h, w] = axes_.elements;
         return windows_as_rows(
             images(input) | pad<3>(d.pad_before, d.pad_after) | pad<4>(h.pad_before, h.pad_after) |
@@ -174,7 +175,8 @@ private:
     }
 
     /// Group by output channel by (tap, input channel).
-    AffineMatrix filter_rows(const StridedTensor& filter, bool channels_last) const {
+    WAVETILE_NOINLINE AffineMatrix filter_rows(const StridedTensor& filter,
+                                               bool channels_last) const {
         const auto all = filters(
             filter, {{{0, axes_[0].taps, 1}, {0, axes_[1].taps, 1}, {0, axes_[2].taps, 1}}});
         return channels_last ? fold(all | merge(dims<0>, dims<1>, dims<3, 4, 5, 2>))
@@ -182,7 +184,7 @@ private:
     }
 
     /// Group by pixel by channel.
-    AffineMatrix pixels(const StridedTensor& image) const {
+    WAVETILE_NOINLINE AffineMatrix pixels(const StridedTensor& image) const {
         return fold(images(image) | merge(dims<1>, dims<0, 3, 4, 5>, dims<2>));
     }
 
@@ -193,8 +195,9 @@ private:
                                 axis(phase.taps.count, -phase.output_step));
     }
 
-    AffineMatrix gradient_patches(const StridedTensor& gradient, const Array<Phase, 3>& phase,
-                                  bool channels_last) const {
+    WAVETILE_NOINLINE AffineMatrix gradient_patches(const StridedTensor& gradient,
+                                                    const Array<Phase, 3>& phase,
+                                                    bool channels_last) const {
         const auto& [d, h, w] = phase.elements;
         return windows_as_rows(images(gradient) | pad<3>(d.pad_before, d.pad_after) |
                                    pad<4>(h.pad_before, h.pad_after) |
@@ -204,14 +207,16 @@ private:
     }
 
     /// Group by input channel by (tap, output channel).
-    AffineMatrix filter_columns(const StridedTensor& filter, const Array<Phase, 3>& phase,
-                                bool channels_last) const {
+    WAVETILE_NOINLINE AffineMatrix filter_columns(const StridedTensor& filter,
+                                                  const Array<Phase, 3>& phase,
+                                                  bool channels_last) const {
         const auto some = filters(filter, {phase[0].taps, phase[1].taps, phase[2].taps});
         return channels_last ? fold(some | merge(dims<0>, dims<2>, dims<3, 4, 5, 1>))
                              : fold(some | merge(dims<0>, dims<2>, dims<1, 3, 4, 5>));
     }
 
-    AffineMatrix phase_pixels(const StridedTensor& image, const Array<Phase, 3>& phase) const {
+    WAVETILE_NOINLINE AffineMatrix phase_pixels(const StridedTensor& image,
+                                                const Array<Phase, 3>& phase) const {
         const auto& [d, h, w] = phase.elements;
         return fold(images(image) | slice<3>(d.first_position, d.positions, axes_[0].stride) |
                     slice<4>(h.first_position, h.positions, axes_[1].stride) |

@@ -106,8 +106,7 @@ public:
     static Status run(const ConvProblem<rank>& problem, const Tensors& tensors,
                       Stream stream = nullptr) {
         WAVETILE_TRY(validate(problem, direction));
-        return detail::run<Recipe<rank>>(Views(problem, Layout::order),
-                                         Recipe<rank>::binding(tensors), stream);
+        return detail::run<Recipe<rank>>(Views(problem, Layout::order), tensors, stream);
     }
 
     /// The names of the kernels that `run` and `plan` pick among on the current device.

@@ -30,38 +30,40 @@ inline double loading_cycles(const KernelRecord& kernel, const AccessForm& form,
     const double for_bytes = elements * kernel.input.bytes / cache_bytes_per_cycle;
     if (kernel.instance.main_loop == MainLoop::tma) return for_bytes;
     // Lanes that load single elements are held up by their address arithmetic.
-    const double lanes_per_cycle = form.is_far ? 4 : 8;
+    const double lanes_per_cycle = form.is_far ? 2 : 8;
     const double latency_factor = kernel.instance.main_loop == MainLoop::gather ? 2 : 1;
     return max(for_bytes, elements / form.vector / lanes_per_cycle) * latency_factor;
 }
 
-WAVETILE_NOINLINE inline double gemm_cycles(const KernelRecord& kernel, const Schedule& schedule,
-                                            const Device& device) {
-    const GemmInstance& instance = kernel.instance;
-    const double outputs = static_cast<double>(instance.m) * instance.n;
-    const double multiplying = outputs * instance.k / products_per_cycle(kernel, device.target);
-    const double loading = loading_cycles(kernel, instance.a, instance.m) +
-                           loading_cycles(kernel, instance.b, instance.n / instance.cluster);
-    const double step = max(multiplying, loading) +
-                        (is_persistent(instance) ? 0.05 : 0.5) * min(multiplying, loading);
-    const double storing = 300 + outputs / 24;
-
-    const int workers = parallel_workers(instance, device);
-    double cycles =
-        launch_cycles + ceil_div(schedule.whole_tiles, workers) * (schedule.steps * step + storing);
-    if (schedule.shares > 0) {
-        const double items_per_share = schedule.shares_straddle ? 2 : 1;
-        cycles += ceil_div(schedule.shares, workers) *
-                  (schedule.share_steps.divisor * step + items_per_share * storing);
-        cycles += launch_cycles + 2 * static_cast<double>(partial_sum_bytes(schedule, kernel)) /
-                                      (memory_bytes_per_cycle * device.compute_units);
-    }
-    return cycles;
-}
-
-inline double repack_cycles(Long bytes, const Device& device) {
+/// A further kernel that writes so many bytes, which are then read.
+inline double copy_cycles(Long bytes, const Device& device) {
     return launch_cycles +
            2 * static_cast<double>(bytes) / (memory_bytes_per_cycle * device.compute_units);
+}
+
+/// One block's time for `steps` steps and the store, with a compute unit to itself.
+WAVETILE_NOINLINE inline double tile_cycles(const KernelRecord& kernel, int steps, Target target) {
+    const GemmInstance& instance = kernel.instance;
+    const double outputs = static_cast<double>(instance.m) * instance.n;
+    const double multiplying = outputs * instance.k / products_per_cycle(kernel, target);
+    const double loading = loading_cycles(kernel, instance.a, instance.m) +
+                           loading_cycles(kernel, instance.b, instance.n / instance.cluster);
+    const double unhidden_share = is_persistent(instance) ? 0.05 : 0.5;
+    const double storing = 300 + outputs / (instance.output.vector > 1 ? 24 : 6);
+    return steps * (max(multiplying, loading) + unhidden_share * min(multiplying, loading)) +
+           storing;
+}
+
+WAVETILE_NOINLINE inline double gemm_cycles(const KernelRecord& kernel, const Schedule& schedule,
+                                            const Device& device) {
+    const int workers = parallel_workers(kernel.instance, device);
+    const double whole = launch_cycles + ceil_div(schedule.whole_tiles, workers) *
+                                             tile_cycles(kernel, schedule.steps, device.target);
+    if (schedule.shares == 0) return whole;
+    const double share = tile_cycles(kernel, schedule.share_steps.divisor, device.target) +
+                         (schedule.shares_straddle ? tile_cycles(kernel, 0, device.target) : 0);
+    return whole + ceil_div(schedule.shares, workers) * share +
+           copy_cycles(partial_sum_bytes(schedule, kernel), device);
 }
 
 }  // namespace wavetile::detail

@@ -42,6 +42,17 @@ private:
     StridedTensors tensors_;
 };
 
+template <class Input, class Output, class Extras>
+struct GemmTensors {
+    const Input* a;
+    const Input* b;
+    Output* d;
+    EpilogueInputs<typename Extras::Inputs> inputs{};
+    typename Extras::Functor epilogue{};
+
+    Array<const void*, 3> pointers() const { return {a, b, d}; }
+};
+
 template <MatrixOrder a, MatrixOrder b, MatrixOrder d>
 struct GemmKind {
     static constexpr OperationTraits traits() {
@@ -69,21 +80,12 @@ public:
     using Input = StorageOf<InputType>;
     using Output = typename Extras::Element;
 
-    struct Tensors {
-        const Input* a;
-        const Input* b;
-        Output* d;
-        EpilogueInputs<typename Extras::Inputs> inputs{};
-        Epilogue epilogue{};
-
-        Array<const void*, 3> pointers() const { return {a, b, d}; }
-    };
+    using Tensors = detail::GemmTensors<Input, Output, Extras>;
 
     /// Queues the product on `stream`. It needs no workspace, and does not allocate or wait.
     static Status run(const GemmProblem& problem, const Tensors& tensors, Stream stream = nullptr) {
         WAVETILE_TRY(validate(problem, orders));
-        return detail::run<Recipe>(detail::MatrixViews(problem, orders), Recipe::binding(tensors),
-                                   stream);
+        return detail::run<Recipe>(detail::MatrixViews(problem, orders), tensors, stream);
     }
 
     /// The names of the kernels that `run` and `plan` pick among on the current device.

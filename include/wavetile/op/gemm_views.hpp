@@ -28,6 +28,16 @@ inline constexpr Long largest_index = int_max - 65536;
 /// A GEMM with a longer side is cut into several. Tests lower it.
 inline Long longest_side = largest_index;
 
+/// In tiles of 64x64, the smallest default. HIP launches at most 2^32 threads.
+inline constexpr Long most_tiles = 1 << 22;
+
+/// The lengths are the batch, m and n.
+inline bool fits_one_launch(const Array<Long, 3>& lengths) {
+    return max(lengths[1], lengths[2]) <= longest_side &&
+           ceil_div<Long>(lengths[1], 64) * ceil_div<Long>(lengths[2], 64) <=
+               most_tiles / max<Long>(lengths[0], 1);
+}
+
 /// Fills the result's companions: the epilogue's inputs, then the coordinates.
 WAVETILE_NOINLINE inline void add_companions(const Call& call, Long gemm, AffineMatrix& d) {
     const auto add = [&](int companion, const AffineMatrix& source, Long factor) {
@@ -96,15 +106,9 @@ WAVETILE_NOINLINE inline Status visit_in_pieces(GemmViews& views, GemmVisitor vi
         matrix->simplify();
         fits &= narrow_positions(*matrix);
     }
-    // HIP launches at most 2^32 threads, and the smallest default tile is 64x64.
-    constexpr Long most_tiles = 1 << 22;
-    const Array<Long, 3> tiles{lengths[0], ceil_div<Long>(lengths[1], 64),
-                               ceil_div<Long>(lengths[2], 64)};
+    if (fits && fits_one_launch(lengths)) return visit(views);
     Side cut = lengths[1] >= lengths[2] ? row_side : column_side;
-    if (fits && lengths[cut] <= longest_side) {
-        if (tiles[1] * tiles[2] <= most_tiles / tiles[0]) return visit(views);
-        if (tiles[0] > 1) cut = batch_side;
-    }
+    if (fits && lengths[0] > 1 && lengths[cut] <= longest_side) cut = batch_side;
 
     // The batch is a side of all three views, and the others are an operand's rows.
     const Side operand_side = cut == batch_side ? batch_side : row_side;
@@ -139,6 +143,10 @@ WAVETILE_NOINLINE inline Status for_each_gemm(const Call& call, GemmVisitor visi
                         .a = call.contraction->view(a, gemm, call.tensors),
                         .b = call.contraction->view(b, gemm, call.tensors),
                         .d = call.contraction->view(result, gemm, call.tensors)};
+        if (call.tensors[a].is_empty() || call.tensors[b].is_empty()) {
+            // All that could be multiplied is padding, and the pointers may be null.
+            views.a.sides[column_side] = views.b.sides[column_side] = {.count = 1, .axes = {}};
+        }
         if (call.input_count > 0 || call.wants_where) add_companions(call, gemm, views.d);
         if (call.is_swapped) views.d.transpose();
         WAVETILE_TRY(visit_in_pieces(views, visit));

@@ -29,7 +29,7 @@ constexpr Arithmetic arithmetic_of() {
 }
 
 /// Targets that share an instruction share the kernel too.
-template <class Instruction, Number Input, GemmInstance instance, class Extras>
+template <class Kind, class Instruction, Number Input, GemmInstance instance, class Extras>
 constexpr KernelRecord record_of() {
     KernelRecord record{.instance = instance,
                         .multiply = Instruction::name,
@@ -38,7 +38,12 @@ constexpr KernelRecord record_of() {
                         .sum_bytes = sizeof(SumOf<Input>),
                         .lower = lower_loading};
     if constexpr (instance.main_loop == MainLoop::staged) {
-        record.entry = entry_of<StagedGemm<Instruction, instance, Extras>>();
+        using Kernel = StagedGemm<Instruction, instance, Extras>;
+        if constexpr (requires { Kind::wraps_kernel; }) {
+            record.entry = entry_of<typename Kind::template Wrapped<Kernel, instance, Extras>>();
+        } else {
+            record.entry = entry_of<Kernel>();
+        }
     } else {
 #if !defined(WAVETILE_BACKEND_HIP)
         record.entry = entry_of<AsyncGemm<Input, instance, Extras>>();
@@ -49,7 +54,7 @@ constexpr KernelRecord record_of() {
     return record;
 }
 
-/// `Recipe` has `Input`, `Extras`, `tiling`, and `traits` with the operands in the kernel's order.
+/// `Recipe` is in `operation.hpp`.
 template <class Recipe>
 class KernelTable {
     using Input = typename Recipe::Input;
@@ -62,8 +67,8 @@ class KernelTable {
     template <Target target, int... all>
     static KernelList records(Sequence<all...>) {
         static constexpr Array<KernelRecord, sizeof...(all)> table{
-            {record_of<InstructionFor<target, Input, multiply>, Input, list<target>.instances[all],
-                       typename Recipe::Extras>()...}};
+            {record_of<typename Recipe::Kind, InstructionFor<target, Input, multiply>, Input,
+                       list<target>.instances[all], typename Recipe::Extras>()...}};
         return {table.begin(), table.size()};
     }
 
@@ -90,7 +95,7 @@ public:
     static constexpr bool uses_tma() { return any_uses_tma(Iota<built_targets.size()>{}); }
 
     /// Never empty.
-    static Result<KernelList> for_device(const Device& device) {
+    WAVETILE_NOINLINE static Result<KernelList> for_device(const Device& device) {
         const auto all = entries(Iota<built_targets.size()>{});
         Status refusal =
             Status::unsupported("this program has no kernels for {}: add it to the build's targets",

@@ -124,8 +124,8 @@ WAVETILE_NOINLINE inline Status lower_output(const KernelRecord& kernel, const C
     return {};
 }
 
-inline Status lower_loading(const KernelRecord& kernel, const Call& call, const GemmViews& views,
-                            LoweredGemm& lowered) {
+WAVETILE_NOINLINE inline Status lower_loading(const KernelRecord& kernel, const Call& call,
+                                              const GemmViews& views, LoweredGemm& lowered) {
     const GemmInstance& instance = kernel.instance;
     WAVETILE_TRY(check_operand({call.names[call.a_role()], views.a_data, kernel.input.bytes},
                                views.a, instance.a, instance.m, instance.k));

@@ -29,20 +29,40 @@ struct Binding {
 };
 
 /// Everything that decides an operation's kernels. `Kind::traits()` gives its `OperationTraits`.
-template <Number InputType, class ExtrasType, Tiling wanted, class Kind>
+template <Number InputType, class ExtrasType, Tiling wanted, class KindType>
 struct Recipe {
     using Input = InputType;
     using Extras = ExtrasType;
     static constexpr Tiling tiling = wanted;
-    static constexpr OperationTraits operation = Kind::traits();
+    static constexpr OperationTraits operation = KindType::traits();
     static constexpr bool is_swapped =
         (operation.output_order == MatrixOrder::column_major) != tiling.swap_operands;
     static constexpr OperationTraits traits = operation.swapped(is_swapped);
 
-    static Binding<Extras> binding(const auto& tensors) {
-        return {tensors.pointers(),
-                tensors.inputs.sources,
-                {.companions = {}, .functor = tensors.epilogue}};
+    using Kind = KindType;
+
+    static Binding<Extras> binding(const Array<const void*, 3>& pointers,
+                                   const EpilogueInputs<typename Extras::Inputs>& inputs,
+                                   const Extras& extras) {
+        Binding<Extras> binding{pointers, inputs.sources, extras};
+        for (int i = 0; i < Extras::Inputs::count; ++i) {
+            if (ignores_input(extras.functor, i))
+                binding.inputs[i] = {.element_bytes = 1, .is_absent = true};
+        }
+        return binding;
+    }
+
+    /// Views that do not fold go to the kernel among its extras.
+    template <class Described>
+    static Binding<Extras> binding([[maybe_unused]] const Described& described,
+                                   const auto& tensors) {
+        if constexpr (requires { described.template extras<Extras>(tensors.epilogue); }) {
+            return binding(tensors.pointers(), tensors.inputs,
+                           described.template extras<Extras>(tensors.epilogue));
+        } else {
+            return binding(tensors.pointers(), tensors.inputs,
+                           {.companions = {}, .functor = tensors.epilogue});
+        }
     }
 };
 
@@ -52,7 +72,7 @@ Call call_of(const Described& described) {
     using Extras = typename Recipe::Extras;
     return {.contraction = &described,
             .tensors = described.tensors(),
-            .names = Described::names,
+            .names = described.names,
             .is_swapped = Recipe::is_swapped,
             .input_count = Extras::Inputs::count,
             .wants_where = Extras::wants_where,
@@ -67,12 +87,12 @@ void bind(Call& call, const Binding<Extras>& binding) {
 }
 
 template <class Recipe, class Described>
-Status run(const Described& described, const Binding<typename Recipe::Extras>& binding,
-           Stream stream) {
+WAVETILE_NOINLINE Status run(const Described& described, const auto& tensors, Stream stream) {
     const auto device = backend::current_device();
     if (!device) return device.status();
     const auto kernels = KernelTable<Recipe>::for_device(*device);
     if (!kernels) return kernels.status();
+    const auto binding = Recipe::binding(described, tensors);
     Call call = call_of<Recipe>(described);
     bind(call, binding);
     WAVETILE_TRY(check_pointers(call, *kernels->first));

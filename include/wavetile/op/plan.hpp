@@ -65,7 +65,7 @@ public:
     /// Only launches: it does not allocate or wait.
     Status run(const Tensors& tensors, const Workspace& workspace = {},
                Stream stream = nullptr) const {
-        const auto binding = Recipe::binding(tensors);
+        const auto binding = Recipe::binding(described_, tensors);
         detail::Call bound = call();
         detail::bind(bound, binding);
         return state_.run(bound, workspace, stream);

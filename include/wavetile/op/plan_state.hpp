@@ -5,6 +5,15 @@
 
 namespace wavetile::detail {
 
+inline Status check_workspace(const Workspace& workspace, Long needed_bytes) {
+    if (needed_bytes == 0) return {};
+    if (workspace.bytes < static_cast<std::size_t>(needed_bytes)) {
+        return Status::invalid("the workspace has {} bytes, but {} are needed",
+                               static_cast<Long>(workspace.bytes), needed_bytes);
+    }
+    return check_pointer("the workspace", workspace.data, widest_access_bytes);
+}
+
 struct PlanState {
     Device device;
     KernelList kernels;
@@ -45,14 +54,7 @@ struct PlanState {
     WAVETILE_NOINLINE Status run(const Call& call, const Workspace& workspace,
                                  Stream stream) const {
         WAVETILE_TRY(check_pointers(call, *strategy.kernel));
-        if (strategy.workspace_bytes > 0) {
-            WAVETILE_TRY(check_pointer("the workspace", workspace.data, widest_access_bytes));
-            if (workspace.bytes < static_cast<std::size_t>(strategy.workspace_bytes)) {
-                return Status::invalid("the workspace has {} bytes, but the plan needs {}",
-                                       static_cast<Long>(workspace.bytes),
-                                       strategy.workspace_bytes);
-            }
-        }
+        WAVETILE_TRY(check_workspace(workspace, strategy.workspace_bytes));
         const Long misalignment = (reinterpret_cast<Long>(call.tensors[first_operand].data) |
                                    reinterpret_cast<Long>(call.tensors[second_operand].data)) &
                                   (min(strategy.options.alignment, widest_access_bytes) - 1);

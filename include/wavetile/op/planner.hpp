@@ -71,8 +71,8 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
                                      void* workspace, const StrategyVisitor& visitor) {
     const KernelRecord& kernel = *strategy.kernel;
     const auto workspace_at = [&](Long offset) {
-        return reinterpret_cast<void*>(reinterpret_cast<Long>(workspace) +
-                                       offset);  // NOLINT(performance-no-int-to-ptr)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): while planning, the workspace is null.
+        return reinterpret_cast<void*>(reinterpret_cast<Long>(workspace) + offset);
     };
     Long used = 0;
     for (const Role role : {first_operand, second_operand}) {
@@ -110,7 +110,7 @@ WAVETILE_NOINLINE inline Status price(Strategy& strategy, Call call, const Devic
     Long partial_bytes = 0;
     const auto repack = [&](const Repacking& repacking, const void*, void*) {
         strategy.workspace_bytes += padded_to_sections(repacking.bytes);
-        strategy.cycles += repack_cycles(repacking.bytes, device);
+        strategy.cycles += copy_cycles(repacking.bytes, device);
         return Status{};
     };
     const auto gemm = [&](const Call&, const Schedule& schedule, LoweredGemm&) {

@@ -13,8 +13,8 @@ WAVETILE_NOINLINE inline Status check_pointer(const char* name, const void* data
     if (data == nullptr) return Status::invalid("the pointer to {} is null", name);
     const Long excess = reinterpret_cast<Long>(data) % element_bytes;
     if (excess == 0) return {};
-    return Status::invalid("the pointer to {} is {} bytes past a multiple of its element's {}",
-                           name, excess, element_bytes);
+    return Status::invalid("the pointer to {} is {} bytes past a multiple of {}", name, excess,
+                           element_bytes);
 }
 
 /// As in BLAS, a tensor that is never touched may be null.

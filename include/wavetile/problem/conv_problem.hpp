@@ -97,8 +97,9 @@ struct ConvProblem {
     }
 
 private:
-    static constexpr Tensor tensor(Long count, Long channels, const Axes& axes,
-                                   const Dimensions& given_strides, ChannelOrder order) {
+    WAVETILE_NOINLINE static constexpr Tensor tensor(Long count, Long channels, const Axes& axes,
+                                                     const Dimensions& given_strides,
+                                                     ChannelOrder order) {
         Tensor result{.lengths = {count, channels}, .strides = given_strides};
         for (int axis = 0; axis < rank; ++axis) result.lengths[2 + axis] = axes[axis];
         if (!(given_strides == Dimensions{})) return result;

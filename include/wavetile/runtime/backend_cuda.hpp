@@ -5,6 +5,7 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
+#include <atomic>
 #include <cstring>
 
 #include "wavetile/core/tensor_map.hpp"
@@ -16,7 +17,7 @@ namespace wavetile::detail::backend {
 
 inline constexpr const char* name = "CUDA";
 
-[[gnu::cold]] inline Status describe(int ordinal, char (&text)[256], Device& device) {
+inline Status describe(int ordinal, DeviceName& text, Device& device) {
     cudaDeviceProp properties{};
     WAVETILE_TRY(checked(cudaGetDeviceProperties(&properties, ordinal), "describing the device"));
     std::memcpy(text, properties.name, sizeof(text) - 1);
@@ -32,19 +33,16 @@ inline constexpr const char* name = "CUDA";
     return {};
 }
 
-inline Result<Device> current_device() {
-    const auto ordinal = device_ordinal("NVIDIA");
-    if (!ordinal) return ordinal.status();
-    return described_once(*ordinal, describe);
-}
+inline Result<Device> current_device() { return described_device("NVIDIA"); }
 
 /// Whether the code that this device would run has the kernel's body. It has not if, say, a Hopper
 /// kernel was built for `sm_90` rather than `sm_90a`: the empty entry then allows only one thread.
 inline bool has_body(const KernelEntry& kernel) {
     int ordinal = 0;
     if (cudaGetDevice(&ordinal) != cudaSuccess) return false;
+    const std::atomic_ref prepared(*kernel.prepared_devices);
     const UnsignedLong device_bit = UnsignedLong{1} << (ordinal % max_devices);
-    if ((kernel.prepared_devices->load(std::memory_order_acquire) & device_bit) != 0) return true;
+    if ((prepared.load(std::memory_order_acquire) & device_bit) != 0) return true;
 
     cudaFuncAttributes attributes{};
     if (cudaFuncGetAttributes(&attributes, kernel.address()) != cudaSuccess ||
@@ -54,7 +52,7 @@ inline bool has_body(const KernelEntry& kernel) {
         static_cast<void>(cudaGetLastError());
         return false;
     }
-    kernel.prepared_devices->fetch_or(device_bit, std::memory_order_release);
+    prepared.fetch_or(device_bit, std::memory_order_release);
     return true;
 }
 

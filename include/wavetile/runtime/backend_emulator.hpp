@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
@@ -84,7 +85,7 @@ void destroy(Object* handle) {
     delete handle;
 }
 
-inline Status synchronize(Stream /*stream*/) { return {}; }
+inline Status wait_for(Stream /*stream*/) { return {}; }
 inline Status record(Event event, Stream /*stream*/) {
     *event = std::chrono::steady_clock::now();
     return {};

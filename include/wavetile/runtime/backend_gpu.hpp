@@ -2,6 +2,8 @@
 // adds the runtime's prefix.
 #pragma once
 
+#include <pthread.h>
+
 #include <cstddef>
 
 #include "wavetile/runtime/description.hpp"
@@ -15,7 +17,7 @@ namespace detail::backend {
 
 using Event = WAVETILE_GPU(Event_t);
 
-inline Status checked(WAVETILE_GPU(Error_t) error, const char* doing) {
+WAVETILE_NOINLINE inline Status checked(WAVETILE_GPU(Error_t) error, const char* doing) {
     if (error == WAVETILE_GPU(Success)) return {};
     return {StatusCode::runtime_error, "{} failed: {}", doing, WAVETILE_GPU(GetErrorString)(error)};
 }
@@ -70,7 +72,7 @@ inline Status create(Stream& stream) {
     return checked(WAVETILE_GPU(StreamCreate)(&stream), "creating a stream");
 }
 inline void destroy(Stream stream) { static_cast<void>(WAVETILE_GPU(StreamDestroy)(stream)); }
-inline Status synchronize(Stream stream) {
+inline Status wait_for(Stream stream) {
     return checked(WAVETILE_GPU(StreamSynchronize)(stream), "waiting for the device");
 }
 
@@ -88,27 +90,28 @@ inline Result<double> milliseconds_between(Event start, Event stop) {
     return double{elapsed};
 }
 
-/// What `describe` finds out about a device is kept, since asking takes milliseconds.
-template <class Describe>
-Result<Device> described_once(int ordinal, Describe describe) {
-    struct Known {
-        std::atomic<bool> is_ready;
-        char name[256];
-        Device device;
-    };
-    static Known table[max_devices];
-    static std::atomic_flag is_writing;
-    Known& known = table[ordinal];
-    if (known.is_ready.load(std::memory_order_acquire)) return known.device;
+using DeviceName = char[256];
+/// Each backend defines it. `device.name` may point to `text`.
+inline Status describe(int ordinal, DeviceName& text, Device& device);
 
-    while (is_writing.test_and_set(std::memory_order_acquire)) {
-    }
-    Status status;
-    if (!known.is_ready.load(std::memory_order_relaxed)) {
-        status = describe(ordinal, known.name, known.device);
-        known.is_ready.store(status.ok(), std::memory_order_release);
-    }
-    is_writing.clear(std::memory_order_release);
+/// What `describe` finds is kept, since asking takes milliseconds.
+WAVETILE_NOINLINE inline Result<Device> described_device(const char* vendor) {
+    const auto ordinal = device_ordinal(vendor);
+    if (!ordinal) return ordinal.status();
+    static struct {
+        bool is_ready;
+        DeviceName name;
+        Device device;
+    } table[max_devices];
+    auto& known = table[*ordinal];
+    // The builtins, because <atomic> is slow to compile, and HIP compiles it twice.
+    if (__atomic_load_n(&known.is_ready, __ATOMIC_ACQUIRE)) return known.device;
+
+    static pthread_mutex_t describing = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&describing);
+    const Status status = known.is_ready ? Status{} : describe(*ordinal, known.name, known.device);
+    __atomic_store_n(&known.is_ready, status.ok(), __ATOMIC_RELEASE);
+    pthread_mutex_unlock(&describing);
     if (!status) return status;
     return known.device;
 }

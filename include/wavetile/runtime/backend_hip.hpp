@@ -15,7 +15,7 @@ namespace wavetile::detail::backend {
 
 inline constexpr const char* name = "HIP";
 
-[[gnu::cold]] inline Status describe(int ordinal, char (&text)[256], Device& device) {
+inline Status describe(int ordinal, DeviceName& text, Device& device) {
     hipDeviceProp_t properties{};
     WAVETILE_TRY(checked(hipGetDeviceProperties(&properties, ordinal), "describing the device"));
     // The name carries features after it, as in "gfx90a:sramecc+:xnack-".
@@ -31,11 +31,7 @@ inline constexpr const char* name = "HIP";
     return {};
 }
 
-inline Result<Device> current_device() {
-    const auto ordinal = device_ordinal("AMD");
-    if (!ordinal) return ordinal.status();
-    return described_once(*ordinal, describe);
-}
+inline Result<Device> current_device() { return described_device("AMD"); }
 
 /// A program with a code object for the device has every kernel of that device's target. One
 /// without gets the runtime's error at launch.

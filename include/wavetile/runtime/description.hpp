@@ -1,7 +1,6 @@
 // Plain descriptions of a device and of a compiled kernel.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <optional>
 #include <string_view>
@@ -40,7 +39,7 @@ struct KernelEntry {
     /// Blocks that are scheduled together and can reach each other's LDS.
     int cluster;
     /// One bit a device: the kernel's attributes are set there.
-    std::atomic<UnsignedLong>* prepared_devices;
+    UnsignedLong* prepared_devices;
 };
 
 }  // namespace detail

@@ -14,7 +14,7 @@ const void* entry_address() {
 }
 
 template <class Kernel>
-inline std::atomic<UnsignedLong> prepared_devices{0};
+inline UnsignedLong prepared_devices = 0;
 
 template <DeviceKernel Kernel>
 constexpr KernelEntry entry_of() {

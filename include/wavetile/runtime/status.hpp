@@ -24,29 +24,30 @@ class [[nodiscard]] Status {
 public:
     /// What fills one `{}` of the sentence. Text must outlive the status.
     struct Detail {
-        Detail() = default;
         // NOLINTBEGIN(google-explicit-constructor)
-        Detail(const char* words) : text(words) {}
-        Detail(Long value) : number(value) {}
-        Detail(int value) : number(value) {}
+        Detail(const char* words = nullptr) : text(words), number(0) {}
+        Detail(Long value) : text(nullptr), number(value) {}
+        Detail(int value) : Detail(Long{value}) {}
         // NOLINTEND(google-explicit-constructor)
-        const char* text = nullptr;
-        Long number = 0;
+        const char* text;
+        Long number;
     };
 
     Status() = default;
 
-    template <class... Details>
-    Status(StatusCode code, const char* sentence, Details... details)
-        : code_(code), sentence_(sentence), details_{{Detail(details)...}} {}
+    WAVETILE_NOINLINE Status(StatusCode code, const char* sentence, Detail first = {},
+                             Detail second = {}, Detail third = {}, Detail fourth = {})
+        : code_(code), sentence_(sentence), details_{first, second, third, fourth} {}
 
-    template <class... Details>
-    static Status invalid(const char* sentence, Details... details) {
-        return {StatusCode::invalid_argument, sentence, details...};
+    WAVETILE_NOINLINE static Status invalid(const char* sentence, Detail first = {},
+                                            Detail second = {}, Detail third = {},
+                                            Detail fourth = {}) {
+        return {StatusCode::invalid_argument, sentence, first, second, third, fourth};
     }
-    template <class... Details>
-    static Status unsupported(const char* sentence, Details... details) {
-        return {StatusCode::unsupported, sentence, details...};
+    WAVETILE_NOINLINE static Status unsupported(const char* sentence, Detail first = {},
+                                                Detail second = {}, Detail third = {},
+                                                Detail fourth = {}) {
+        return {StatusCode::unsupported, sentence, first, second, third, fourth};
     }
 
     bool ok() const { return code_ == StatusCode::ok; }

@@ -7,7 +7,7 @@
 
 namespace wavetile {
 
-inline Status synchronize(Stream stream) { return detail::backend::synchronize(stream); }
+inline Status synchronize(Stream stream) { return detail::backend::wait_for(stream); }
 
 namespace detail {
 

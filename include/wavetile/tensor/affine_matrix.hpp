@@ -154,7 +154,7 @@ struct AffineMatrix {
         for (AffineSide& side : sides) side.coalesce();
     }
 
-    void transpose() {
+    WAVETILE_NOINLINE void transpose() {
         const AffineSide rows = sides[row_side];
         sides[row_side] = sides[column_side];
         sides[column_side] = rows;

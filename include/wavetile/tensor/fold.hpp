@@ -66,19 +66,27 @@ struct FoldFacts {
     /// Dimension `d` is made of the list's axes from `first_axis[d]` up to `first_axis[d + 1]`.
     Array<int, AxisList::capacity + 1> first_axis{};
 
+    /// The axis whose step is one element by its very type, or -1.
+    int unit_axis = -1;
+
     constexpr int axes_of(int dimension) const {
         return first_axis[dimension + 1] - first_axis[dimension];
     }
 
     /// After one dimension of `rank` is replaced by `parts` others. A merged dimension cannot be
     /// transformed again without dividing, which is not affine.
-    constexpr FoldFacts after(int dimension, int rank, int parts, int new_bounds) const {
+    /// `unit_part` is the part whose step is the constant 1, or -1.
+    constexpr FoldFacts after(int dimension, int rank, int parts, int unit_part,
+                              int new_bounds) const {
         if (!is_affine || axes_of(dimension) != 1 || bounds + new_bounds > max_bounds ||
             first_axis[rank] + parts - 1 > AxisList::capacity) {
             return {};
         }
         FoldFacts next = *this;
         next.bounds += new_bounds;
+        if (unit_axis > first_axis[dimension]) next.unit_axis += parts - 1;
+        if (unit_axis == first_axis[dimension])
+            next.unit_axis = unit_part < 0 ? -1 : unit_axis + unit_part;
         for (int i = 0; i < parts; ++i) next.first_axis[dimension + i] = first_axis[dimension] + i;
         for (int d = dimension + 1; d <= rank; ++d) {
             next.first_axis[d + parts - 1] = first_axis[d] + parts - 1;
@@ -93,6 +101,13 @@ struct Fold {
     static constexpr FoldFacts facts{};
 };
 
+template <class... Axes>
+constexpr int unit_part() {
+    int part = 0, found = -1;
+    ((found = OneOf<decltype(Axes::step), Constant<1>> ? part : found, ++part), ...);
+    return found;
+}
+
 template <class Axes, int... parts>
 void embed_tuple(AxisList& list, int at, Long start, const Axes& axes, Sequence<parts...>) {
     const Axis<Long, Long> plain[] = {{get<parts>(axes).length, get<parts>(axes).step}...};
@@ -102,7 +117,8 @@ void embed_tuple(AxisList& list, int at, Long start, const Axes& axes, Sequence<
 template <class... Axes>
 struct Fold<Strided<Axes...>> {
     static constexpr FoldFacts facts =
-        FoldFacts{.is_affine = true, .first_axis = {0, 1}}.after(0, 1, sizeof...(Axes), 0);
+        FoldFacts{.is_affine = true, .first_axis = {0, 1}, .unit_axis = 0}.after(
+            0, 1, sizeof...(Axes), unit_part<Axes...>(), 0);
 
     static void into(AxisList& list, const Strided<Axes...>& descriptor) {
         embed_tuple(list, 0, 0, descriptor.axes, Iota<sizeof...(Axes)>{});
@@ -112,7 +128,7 @@ struct Fold<Strided<Axes...>> {
 template <class Below, int dimension, class Start, class... Axes>
 struct Fold<Transformed<Below, dimension, Embed<Start, Axes...>>> {
     static constexpr FoldFacts facts =
-        Fold<Below>::facts.after(dimension, Below::rank, sizeof...(Axes), 0);
+        Fold<Below>::facts.after(dimension, Below::rank, sizeof...(Axes), unit_part<Axes...>(), 0);
 
     static void into(AxisList& list, const auto& descriptor) {
         Fold<Below>::into(list, descriptor.below);
@@ -123,7 +139,7 @@ struct Fold<Transformed<Below, dimension, Embed<Start, Axes...>>> {
 
 template <class Below, int dimension, class... Extents>
 struct Fold<Transformed<Below, dimension, Pad<Extents...>>> {
-    static constexpr FoldFacts facts = Fold<Below>::facts.after(dimension, Below::rank, 1, 1);
+    static constexpr FoldFacts facts = Fold<Below>::facts.after(dimension, Below::rank, 1, 0, 1);
 
     static void into(AxisList& list, const auto& descriptor) {
         Fold<Below>::into(list, descriptor.below);
@@ -142,7 +158,9 @@ struct Reordering {
         int next = facts.first_axis[rank];
         for (const int dimension : Array{dimensions...}) {
             for (int i = 0; i < below.axes_of(dimension); ++i) {
-                order[next++] = below.first_axis[dimension] + i;
+                order[next] = below.first_axis[dimension] + i;
+                if (order[next] == below.unit_axis) facts.unit_axis = next;
+                ++next;
             }
         }
         facts.first_axis[++rank] = next;

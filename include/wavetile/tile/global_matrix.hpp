@@ -1,7 +1,7 @@
 // A matrix in global memory, as kernels are given it.
 #pragma once
 
-#include "wavetile/tensor/descriptor.hpp"
+#include "wavetile/tensor/fold.hpp"
 #include "wavetile/tensor/matrix_map.hpp"
 
 namespace wavetile {
@@ -11,6 +11,14 @@ struct GlobalMatrix {
     const void* data;
     MatrixMap map;
 };
+
+/// On the host, for a kernel of the user's own. Each side must have fewer than 2^31 indices.
+template <detail::AffineDescriptor View>
+GlobalMatrix global_matrix(const void* data, const View& view) {
+    detail::AffineMatrix matrix = detail::fold(view);
+    matrix.simplify();
+    return {data, MatrixMap::of(matrix)};
+}
 
 /// Stands where a descriptor could, and says that the `MatrixMap` alone gives the addresses.
 struct Affine {};

@@ -1,0 +1,7 @@
+// The epilogues that the library ships, and `Chain`.
+#pragma once
+
+// IWYU pragma: begin_exports
+#include "wavetile/kernel/chain.hpp"
+#include "wavetile/kernel/stock_epilogues.hpp"
+// IWYU pragma: end_exports

@@ -1,0 +1,8 @@
+// Grouped matrix products, with what a caller needs to run them.
+#pragma once
+
+// IWYU pragma: begin_exports
+#include "wavetile/op/grouped_gemm.hpp"
+#include "wavetile/runtime/buffer.hpp"
+#include "wavetile/runtime/device.hpp"
+// IWYU pragma: end_exports

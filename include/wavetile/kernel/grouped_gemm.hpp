@@ -1,0 +1,151 @@
+// Many plain GEMMs of different sizes in one grid. Each block looks up its group, builds that
+// group's job in registers, and runs the staged kernel on it.
+#pragma once
+
+#include "wavetile/arch/thread.hpp"
+#include "wavetile/core/target.hpp"
+#include "wavetile/kernel/arguments.hpp"
+
+namespace wavetile::detail {
+
+struct GroupMatrix {
+    const void* data;
+    /// The stride of the side that is not contiguous.
+    Long leading;
+};
+
+struct GroupCompanion {
+    const void* data;
+    Long origin;
+    Long row_stride;
+    Long column_stride;
+    bool is_vector;
+};
+
+/// Far smaller than a job, so that dozens fit in a kernel's arguments.
+struct GroupHead {
+    GroupMatrix a;
+    GroupMatrix b;
+    GroupMatrix output;
+    int m;
+    int n;
+    int k;
+    int first_block;
+    bool stores_vectors;
+};
+
+template <int companion_count>
+struct Group : GroupHead {
+    Array<GroupCompanion, companion_count> companions;
+};
+template <>
+struct Group<0> : GroupHead {};
+
+template <class Extras>
+struct GroupTable {
+    static constexpr int companion_count = decltype(Extras::companions)::size();
+    using Entry = Group<companion_count>;
+    static constexpr int capacity =
+        (max_argument_bytes - 32 - sizeof(typename Extras::Functor)) / sizeof(Entry);
+
+    /// If not null, the groups are here and not in `entries`.
+    Entry* in_memory;
+    int count;
+    typename Extras::Functor functor;
+    Array<Entry, capacity> entries;
+};
+
+/// Copies the entries in its arguments to memory. Unlike a copy from the host, this needs no host
+/// memory to outlive the call, so it can be captured in a graph.
+template <class Extras>
+struct StoreGroupTable {
+    using Arguments = GroupTable<Extras>;
+    static constexpr int threads = 64;
+    static constexpr int lds_bytes = 0;
+    static_assert(Arguments::capacity <= threads);
+
+    WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target /*target*/) { return true; }
+
+    WAVETILE_DEVICE static void run(const Arguments& table, Byte* /*lds*/) {
+        const int index = arch::thread_index();
+        if (index < table.count) table.in_memory[index] = table.entries[index];
+    }
+};
+
+template <class Kernel, GemmInstance instance, class Extras>
+struct GroupedKernel : Kernel {
+    using Arguments = GroupTable<Extras>;
+
+    WAVETILE_DEVICE static void run(const Arguments& table, Byte* lds) {
+        const Entry group = table.in_memory != nullptr ? find(table.in_memory, table.count)
+                                                       : find(table.entries.begin(), table.count);
+
+        LoadingJob job;
+        job.a.data = group.a.data;
+        job.b.data = group.b.data;
+        job.output.data = const_cast<void*>(group.output.data);
+        job.output.is_vector = group.stores_vectors;
+        job.output.partial_sums = nullptr;
+        describe(job.a.map, group.m, group.k, instance.a.order, group.a.leading);
+        describe(job.b.map, group.n, group.k, instance.b.order, group.b.leading);
+        describe(job.output.map, group.m, group.n, MatrixOrder::row_major, group.output.leading);
+
+        Extras extras{.companions = {}, .functor = table.functor};
+        if constexpr (Arguments::companion_count > 0) {
+            WAVETILE_UNROLL
+            for (int i = 0; i < Arguments::companion_count; ++i) {
+                const GroupCompanion& companion = group.companions[i];
+                extras.companions[i] = {
+                    .data = companion.data,
+                    .origin = companion.origin,
+                    .strides = {{{}, {companion.row_stride}, {companion.column_stride}}},
+                    .is_vector = companion.is_vector};
+            }
+        }
+        const int tile = arch::block_index() - group.first_block;
+        const int tiles_across = ceil_div(group.n, instance.n);
+        const Work work{.tile = {.batch = 0,
+                                 .row = arch::wave_uniform(tile / tiles_across),
+                                 .column = arch::wave_uniform(tile % tiles_across)},
+                        .first_step = 0,
+                        .end_step = ceil_div(group.k, instance.k),
+                        .slot = -1};
+        Kernel::run_work(job, extras, work, lds);
+    }
+
+private:
+    using Entry = typename Arguments::Entry;
+
+    /// The last group that starts at or before this block.
+    WAVETILE_DEVICE static Entry find(const Entry* groups, int count) {
+        int first = 0;
+        while (count > 1) {
+            const int half = count / 2;
+            if (groups[first + half].first_block <= arch::block_index()) first += half;
+            count -= half;
+        }
+        return groups[first];
+    }
+
+    WAVETILE_DEVICE static void describe(SideMap& side, int length, Long stride) {
+        constexpr FastDivisor take_all = FastDivisor::of(int_max);
+        side = {.indexer = {.length = length,
+                            .run = length,
+                            .divisors = {take_all, take_all, take_all}},
+                .steady_run = length,
+                .strides = {stride},
+                .position_steps = {}};
+    }
+
+    WAVETILE_DEVICE static void describe(MatrixMap& map, int rows, int columns, MatrixOrder order,
+                                         Long leading) {
+        map.origin = 0;
+        map.origin_positions = {};
+        map.limits = {1, 1, 1};
+        describe(map.sides[batch_side], 1, 0);
+        describe(map.sides[row_side], rows, order == MatrixOrder::row_major ? leading : 1);
+        describe(map.sides[column_side], columns, order == MatrixOrder::row_major ? 1 : leading);
+    }
+};
+
+}  // namespace wavetile::detail

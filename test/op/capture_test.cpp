@@ -1,0 +1,43 @@
+// Operations go to the caller's stream and nowhere else, so a graph can capture them.
+#include "support/capture.hpp"
+
+#include "op/harness.hpp"
+
+namespace wavetile::test {
+namespace {
+
+TEST(Capture, OperationsReplayFromAGraph) {
+#if defined(WAVETILE_BACKEND_EMULATOR)
+    GTEST_SKIP() << "the emulator has no graphs";
+#else
+    // With repacking, phases and a split, in as many launches as the plan says.
+    const ConvProblem<3> problem{.batch = 4,
+                                 .in_channels = 64,
+                                 .out_channels = 128,
+                                 .input = {1, 15, 14},
+                                 .filter = {1, 3, 3},
+                                 .stride = {1, 2, 2}};
+    for (const char* name :
+         {"forward f16 nchw 2d", "backward_data f16 nhwc 2d", "backward_weight f16 nchw 2d"}) {
+        Trial trial(convolution(name).bind(problem));
+        const std::string fastest = convolution(name).instances().front();
+        const CasePlan plan = require(
+            trial.tested.plan({.split = Split::split_k, .parts = 2, .instance = fastest.c_str()}));
+        const DeviceBuffer workspace = require(DeviceBuffer::allocate(plan.workspace_bytes));
+        for (const Runner* run : {&plan.run, static_cast<const Runner*>(&trial.tested.run)}) {
+            trial.output.poison();
+            const CapturedGraph graph(
+                [&](Stream stream) { return (*run)(trial.pointers(), workspace, stream); });
+            EXPECT_FALSE(trial.has_right_output()) << "it ran during the capture";
+            if (run == &plan.run) {
+                EXPECT_EQ(graph.launches(), plan.launches.size());
+            }
+            graph.replay();
+            EXPECT_TRUE(trial.has_right_output()) << name;
+        }
+    }
+#endif
+}
+
+}  // namespace
+}  // namespace wavetile::test

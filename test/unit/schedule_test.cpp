@@ -1,0 +1,64 @@
+// The tile scheduler covers every step of every tile once, however the work is shared.
+#include <gtest/gtest.h>
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "support/random.hpp"
+#include "wavetile/op/make_schedule.hpp"
+
+namespace wavetile::test {
+namespace {
+
+using detail::Schedule;
+using detail::Work;
+
+void expect_exact_cover(const Schedule& schedule, const Array<int, 3>& tiles) {
+    const auto number_of = [&](const detail::TilePosition& tile) {
+        return (tile.batch * tiles[1] + tile.row) * tiles[2] + tile.column;
+    };
+    // For each tile, its items by slot.
+    std::vector<std::map<int, Work>> items(static_cast<std::size_t>(tiles[0]) * tiles[1] *
+                                           tiles[2]);
+    std::set<int> slots;
+    for (int item = 0; item < schedule.items(); ++item) {
+        const Work work = schedule.work(item);
+        if (work.is_empty()) continue;
+        ASSERT_TRUE(is_within(work.tile.batch, tiles[0]) && is_within(work.tile.row, tiles[1]) &&
+                    is_within(work.tile.column, tiles[2]));
+        ASSERT_TRUE(items[number_of(work.tile)].emplace(work.slot, work).second);
+        ASSERT_TRUE(work.slot < 0 ||
+                    (work.slot < schedule.slots() && slots.insert(work.slot).second));
+    }
+    for (const auto& of_tile : items) {
+        int step = 0;
+        for (const auto& [slot, work] : of_tile)
+            ASSERT_EQ(work.first_step, std::exchange(step, work.end_step));
+        ASSERT_EQ(step, schedule.steps);
+    }
+    for (int shared = 0; shared < schedule.shared_tiles; ++shared) {
+        const auto& of_tile =
+            items[number_of(schedule.order.position(schedule.whole_tiles + shared))];
+        ASSERT_EQ(schedule.first_slot(shared), of_tile.begin()->first);
+        ASSERT_EQ(schedule.last_slot(shared),
+                  of_tile.begin()->first + static_cast<int>(of_tile.size()) - 1);
+    }
+}
+
+TEST(Schedule, CoversEveryStepOnce) {
+    Random random(1);
+    const auto pick = [&](int most) { return static_cast<int>(random.between(1, most)); };
+    for (int trial = 0; trial < 300; ++trial) {
+        SCOPED_TRACE(trial);
+        const Array<int, 3> tiles{pick(3), pick(40), pick(14)};
+        const Schedule whole = detail::make_schedule({.m = 1, .n = 1, .k = 1},
+                                                     {tiles[0], tiles[1], tiles[2], pick(30)});
+        expect_exact_cover(whole, tiles);
+        expect_exact_cover(detail::with_split_k(whole, pick(40)), tiles);
+        expect_exact_cover(detail::with_stream_k(whole, pick(140)), tiles);
+    }
+}
+
+}  // namespace
+}  // namespace wavetile::test

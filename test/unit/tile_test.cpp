@@ -1,0 +1,132 @@
+// A one-block product written from the tile primitives: it is right with each target's instruction,
+// and wrong once it is broken on purpose.
+#include "support/device.hpp"
+#include "wavetile/reference.hpp"
+#include "wavetile/runtime/launch.hpp"
+#include "wavetile/tensor/fold.hpp"
+#include "wavetile/tile/multiply.hpp"
+#include "wavetile/tile/window.hpp"
+
+namespace wavetile::test {
+
+constexpr int tile_side = 64;
+constexpr int tile_depth = 32;
+
+template <class Instruction, bool has_barrier = true>
+struct TileProduct {
+    using T = StorageOf<typename Instruction::Input>;
+    using Lds = LdsTile<T, tile_side, tile_depth>;
+    struct Arguments {
+        GlobalMatrix a;
+        GlobalMatrix b;
+        typename Instruction::Sum* d;
+    };
+    static constexpr int wave_size = Instruction::wave_size;
+    static constexpr int threads = 2 * wave_size;
+    static constexpr int lds_bytes = 2 * Lds::bytes;
+
+    WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {
+        return Instruction::runs_on(target);
+    }
+
+    WAVETILE_DEVICE static void run(const Arguments& arguments, Byte* memory) {
+        const Lds a(memory), b(memory + Lds::bytes);
+        copy<MatrixOrder::row_major>(arguments.a, a);
+        copy<MatrixOrder::column_major>(arguments.b, b);
+        if constexpr (has_barrier) arch::block_barrier();
+
+        const int first_row = arch::wave_index<wave_size>() * 32;
+        SumTile<Instruction, 32, tile_side> sums{};
+        multiply_add(sums, a.template rows_from<32>(first_row), b);
+        sums.for_each(arch::lane_index<wave_size>(), [&](int row, int column, auto sum) {
+            arguments.d[(first_row + row) * tile_side + column] = sum;
+        });
+    }
+
+    template <MatrixOrder order>
+    WAVETILE_DEVICE static void copy(const GlobalMatrix& matrix, const Lds& lds) {
+        constexpr CopyPlan plan{tile_side, tile_depth, threads, wave_size, order, 2};
+        const LaneOrigin lane = lane_origin<plan>(arch::thread_index());
+        NearWindow<T, plan, MatrixShape{}> window(matrix, {},
+                                                  {.batch = 0, .first_row = 0, .lane = lane});
+        RegisterTile<T, plan> tile;
+        window.seek(0);
+        window.load_and_advance(tile);
+        tile.store_to(lds, lane);
+    }
+};
+
+/// An instruction whose sums are assumed to lie in the neighbouring lanes' rows.
+template <class Instruction>
+struct WithWrongLayout : Instruction {
+    WAVETILE_HOST_DEVICE static constexpr int sum_row(int lane, int i) {
+        return Instruction::sum_row(lane ^ Instruction::wave_size / 2, i);
+    }
+};
+
+namespace {
+
+template <class Instruction, bool has_barrier = true>
+bool product_is_right() {
+    using Input = typename Instruction::Input;
+    using Sum = typename Instruction::Sum;
+    std::vector<StorageOf<Input>> values(2 * tile_side * tile_depth);
+    reference::fill(values.data(), static_cast<Long>(values.size()),
+                    reference::UniformInteger{.low = -4, .high = 4});
+    const DeviceVector on_device(values);
+    const DeviceVector<Sum> d(tile_side * tile_side);
+    constexpr int half = tile_side * tile_depth;
+    require(launch<TileProduct<Instruction, has_barrier>>(
+        {global_matrix(on_device.data(), packed(tile_side, tile_depth)),
+         global_matrix(on_device.data() + half, packed(tile_depth, tile_side) | permute<1, 0>()),
+         d.data()},
+        1));
+    const auto definition = reference::gemm({tile_side, tile_side, tile_depth},
+                                            {RowMajor::order, RowMajor::order, RowMajor::order});
+    return reference::verify(definition,
+                             reference::inputs<Input>(values.data(), values.data() + half),
+                             d.download().data())
+        .passed();
+}
+
+/// Calls `test.operator()<target>()` with the device's target.
+template <int built = 0>
+void on_this_target(auto test) {
+    if constexpr (built == detail::built_targets.size()) {
+        FAIL() << "this test was not built for the device";
+    } else if (device().target == detail::built_targets[built]) {
+        test.template operator()<detail::built_targets[built]>();
+    } else {
+        on_this_target<built + 1>(test);
+    }
+}
+
+template <Target target, class... Inputs>
+void expect_right_products() {
+    const Array is_right{product_is_right<InstructionFor<target, Inputs>>()...};
+    const Array names{number_facts<Inputs>.name...};
+    for (int i = 0; i < is_right.size(); ++i) EXPECT_TRUE(is_right[i]) << names[i];
+}
+
+TEST(Tiles, MultiplyEveryType) {
+    on_this_target([]<Target target> {
+        expect_right_products<target, f16, bf16, f32, tf32, f64, i8, e4m3, e5m2, e4m3_fnuz,
+                              e5m2_fnuz>();
+    });
+}
+
+TEST(Tiles, AWrongLaneLayoutIsCaught) {
+    on_this_target([]<Target target> {
+        EXPECT_FALSE((product_is_right<WithWrongLayout<InstructionFor<target, f16>>>()));
+    });
+}
+
+TEST(Tiles, ADroppedBarrierIsCaught) {
+    if (!device().is_emulated) GTEST_SKIP() << "on a GPU the race is only sometimes lost";
+    on_this_target([]<Target target> {
+        EXPECT_FALSE((product_is_right<InstructionFor<target, f16>, false>()));
+    });
+}
+
+}  // namespace
+}  // namespace wavetile::test

@@ -1,0 +1,61 @@
+// How a `Tiling` is completed, and which rule a bad one is told of.
+#include <gtest/gtest.h>
+
+#include "wavetile/op/default_tilings.hpp"
+
+namespace wavetile::test {
+namespace {
+
+using detail::TilingRule;
+
+constexpr detail::Arithmetic f16_on_gfx90a{.target = Target::gfx90a,
+                                           .input_bytes = 2,
+                                           .sum_bytes = 4,
+                                           .instruction_m = 32,
+                                           .instruction_depth = 8};
+constexpr detail::Arithmetic f16_on_hopper{.target = Target::sm_90a,
+                                           .input_bytes = 2,
+                                           .sum_bytes = 4,
+                                           .has_wgmma = true,
+                                           .instruction_m = 16,
+                                           .instruction_depth = 16};
+
+TEST(Tiling, WhatIsNotNamedIsDerived) {
+    const auto staged = detail::resolve({.m = 256, .n = 128}, {}, f16_on_gfx90a).instance;
+    EXPECT_EQ(staged.main_loop, MainLoop::staged);
+    EXPECT_EQ(staged.k, 32);
+    EXPECT_EQ(staged.waves_m * staged.waves_n, 4);
+    EXPECT_EQ(staged.a.vector, 8);
+
+    const auto asynchronous = detail::resolve({.m = 128, .n = 256}, {}, f16_on_hopper).instance;
+    EXPECT_EQ(asynchronous.main_loop, MainLoop::tma);
+    EXPECT_EQ(asynchronous.k, 64);
+    EXPECT_EQ(asynchronous.stages, 4);
+    EXPECT_EQ(detail::resolve({.m = 128, .n = 256, .k = 32}, {}, f16_on_hopper).instance.main_loop,
+              MainLoop::staged);
+}
+
+TEST(Tiling, ABrokenRuleIsNamed) {
+    const auto on_amd = [](const Tiling& tiling) {
+        return detail::resolve(tiling, {}, f16_on_gfx90a).broken_rule;
+    };
+    EXPECT_EQ(on_amd({.m = -64}), TilingRule::sizes_are_positive);
+    EXPECT_EQ(on_amd({.m = 64, .k = 24}), TilingRule::depth_fits_lds_rows);
+    EXPECT_EQ(on_amd({.m = 100}), TilingRule::waves_divide_tile);
+    EXPECT_EQ(on_amd({.m = 512, .n = 512}), TilingRule::sums_fit_registers);
+    EXPECT_EQ(on_amd({.m = 256, .k = 128}), TilingRule::tiles_fit_lds);
+    EXPECT_EQ(on_amd({.m = 128, .main_loop = MainLoop::tma}), TilingRule::target_has_wgmma);
+    EXPECT_EQ(on_amd({.m = 128, .cluster = 2}), TilingRule::cluster_fits);
+
+    const auto with_tma = [](Tiling tiling) {
+        tiling.main_loop = MainLoop::tma;
+        return detail::resolve(tiling, {}, f16_on_hopper).broken_rule;
+    };
+    EXPECT_EQ(with_tma({.m = 96}), TilingRule::tile_fits_wgmma);
+    EXPECT_EQ(with_tma({.m = 256, .n = 256}), TilingRule::sums_fit_registers);
+    EXPECT_EQ(with_tma({.m = 128, .n = 256, .stages = 5}), TilingRule::tiles_fit_lds);
+    EXPECT_EQ(with_tma({.m = 128, .cluster = 4}), TilingRule::cluster_fits);
+}
+
+}  // namespace
+}  // namespace wavetile::test

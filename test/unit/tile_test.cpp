@@ -89,13 +89,13 @@ bool product_is_right() {
         .passed();
 }
 
-/// Calls `test.operator()<target>()` with the device's target.
+/// Calls `test` with the device's target as a constant.
 template <int built = 0>
 void on_this_target(auto test) {
     if constexpr (built == detail::built_targets.size()) {
         FAIL() << "this test was not built for the device";
     } else if (device().target == detail::built_targets[built]) {
-        test.template operator()<detail::built_targets[built]>();
+        test(std::integral_constant<Target, detail::built_targets[built]>{});
     } else {
         on_this_target<built + 1>(test);
     }
@@ -109,21 +109,21 @@ void expect_right_products() {
 }
 
 TEST(Tiles, MultiplyEveryType) {
-    on_this_target([]<Target target> {
+    on_this_target([]<Target target>(std::integral_constant<Target, target>) {
         expect_right_products<target, f16, bf16, f32, tf32, f64, i8, e4m3, e5m2, e4m3_fnuz,
                               e5m2_fnuz>();
     });
 }
 
 TEST(Tiles, AWrongLaneLayoutIsCaught) {
-    on_this_target([]<Target target> {
+    on_this_target([]<Target target>(std::integral_constant<Target, target>) {
         EXPECT_FALSE((product_is_right<WithWrongLayout<InstructionFor<target, f16>>>()));
     });
 }
 
 TEST(Tiles, ADroppedBarrierIsCaught) {
     if (!device().is_emulated) GTEST_SKIP() << "on a GPU the race is only sometimes lost";
-    on_this_target([]<Target target> {
+    on_this_target([]<Target target>(std::integral_constant<Target, target>) {
         EXPECT_FALSE((product_is_right<InstructionFor<target, f16>, false>()));
     });
 }

@@ -92,9 +92,8 @@ WAVETILE_DEVICE auto* native_pointer(const void* address) {
     }
     // NOLINTEND(google-readability-casting)
 #else
-#if defined(__CUDA_ARCH__)
-    __builtin_assume(space == Space::global ? __isGlobal(address) : __isShared(address));
-#endif
+    if constexpr (space == Space::global)
+        address = __cvta_global_to_generic(reinterpret_cast<UnsignedLong>(address));
     return static_cast<Native<bytes>*>(const_cast<void*>(address));
 #endif
 }
@@ -138,7 +137,7 @@ WAVETILE_DEVICE void store(T* address, const Vector<T, count>& vector) {
 
 /// `pointer + offset` with wrapping arithmetic, for addresses that may lie outside the tensor.
 template <class T>
-WAVETILE_DEVICE T* offset_by(T* pointer, UnsignedLong elements) {
+WAVETILE_HOST_DEVICE T* offset_by(T* pointer, UnsignedLong elements) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<T*>(reinterpret_cast<UnsignedLong>(pointer) + elements * sizeof(T));
 }

@@ -17,6 +17,7 @@ public:
 
     /// Sets `sums` to the product over the ring's next `steps` stages.
     WAVETILE_DEVICE static void run(Sums& sums, auto& ring, int group, int steps) {
+        clear(sums);
         if constexpr (OneOf<Input, e4m3, e5m2>) {
             run_promoting(sums, ring, group, steps);
         } else {
@@ -24,17 +25,13 @@ public:
             int previous_stage = 0;
             WAVETILE_NO_UNROLL
             for (int step = 0; step < steps; ++step, ring.advance()) {
-                start_multiply(sums, ring, group, step > 0);
+                start_multiply(sums, ring, group, true);
                 arch::wgmma_wait<1>();
                 if (step > 0) ring.release(previous_stage);
                 previous_stage = ring.stage();
             }
             finish_multiplies(sums);
-            if (steps > 0) {
-                ring.release(previous_stage);
-            } else {
-                clear(sums);
-            }
+            if (steps > 0) ring.release(previous_stage);
         }
     }
 
@@ -42,7 +39,6 @@ private:
     /// `wgmma` keeps only about 14 bits when it adds 8-bit products, so each step's sums are added
     /// to the total by ordinary instructions.
     WAVETILE_DEVICE static void run_promoting(Sums& total, auto& ring, int group, int steps) {
-        clear(total);
         Sums step_sums;
         WAVETILE_NO_UNROLL
         for (int step = 0; step < steps; ++step, ring.advance()) {
@@ -89,7 +85,8 @@ private:
     /// One by one: after `sums = {}` nvcc keeps them in integer registers, and the moves to and
     /// from those serialise the multiplies.
     WAVETILE_DEVICE static void clear(Sums& sums) {
-        for_each_index([&](int down, int across, int i) { sums.blocks[down][across][i] = 0; });
+        for_each_index(
+            [&](int down, int across, int i) { arch::pin(sums.blocks[down][across][i] = 0); });
     }
 
     WAVETILE_DEVICE static void for_each_index(auto visit) {

@@ -125,15 +125,24 @@ public:
     }
 };
 
-template <class ElementTypes, class Layout, Tiling tiling = Tiling{}, class Epilogue = Identity>
-using ConvForward = Convolution<ConvDirection::forward, ElementTypes, Layout, tiling, Epilogue>;
+// nvcc 13 loses the `Tiling` when it spells out an alias template or a base class. So these are not
+// aliases, and have a `Tensors` of their own.
 
 template <class ElementTypes, class Layout, Tiling tiling = Tiling{}, class Epilogue = Identity>
-using ConvBackwardData =
-    Convolution<ConvDirection::backward_data, ElementTypes, Layout, tiling, Epilogue>;
+struct ConvForward : Convolution<ConvDirection::forward, ElementTypes, Layout, tiling, Epilogue> {
+    using Tensors = typename ConvForward::Convolution::Tensors;
+};
 
 template <class ElementTypes, class Layout, Tiling tiling = Tiling{}, class Epilogue = Identity>
-using ConvBackwardWeight =
-    Convolution<ConvDirection::backward_weight, ElementTypes, Layout, tiling, Epilogue>;
+struct ConvBackwardData
+    : Convolution<ConvDirection::backward_data, ElementTypes, Layout, tiling, Epilogue> {
+    using Tensors = typename ConvBackwardData::Convolution::Tensors;
+};
+
+template <class ElementTypes, class Layout, Tiling tiling = Tiling{}, class Epilogue = Identity>
+struct ConvBackwardWeight
+    : Convolution<ConvDirection::backward_weight, ElementTypes, Layout, tiling, Epilogue> {
+    using Tensors = typename ConvBackwardWeight::Convolution::Tensors;
+};
 
 }  // namespace wavetile

@@ -47,7 +47,7 @@ struct Recipe {
         Binding<Extras> binding{pointers, inputs.sources, extras};
         for (int i = 0; i < Extras::Inputs::count; ++i) {
             if (ignores_input(extras.functor, i))
-                binding.inputs[i] = {.element_bytes = 1, .is_absent = true};
+                binding.inputs[i] = InputSource{.element_bytes = 1, .is_absent = true};
         }
         return binding;
     }

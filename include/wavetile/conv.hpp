@@ -6,4 +6,5 @@
 #include "wavetile/op/convolution.hpp"
 #include "wavetile/runtime/buffer.hpp"
 #include "wavetile/runtime/device.hpp"
+#include "wavetile/runtime/stream.hpp"
 // IWYU pragma: end_exports

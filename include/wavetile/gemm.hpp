@@ -5,4 +5,5 @@
 #include "wavetile/op/gemm.hpp"
 #include "wavetile/runtime/buffer.hpp"
 #include "wavetile/runtime/device.hpp"
+#include "wavetile/runtime/stream.hpp"
 // IWYU pragma: end_exports

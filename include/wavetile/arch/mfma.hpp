@@ -63,8 +63,9 @@ struct Mfma {
     }
     WAVETILE_HOST_DEVICE static constexpr int sum_column(int lane, int /*i*/) { return lane % n; }
 
-    WAVETILE_DEVICE static void run(Sums& sums, const Array<Factors, 1>& a,
-                                    const Array<Factors, 1>& b) {
+    WAVETILE_DEVICE static void run([[maybe_unused]] Sums& sums,
+                                    [[maybe_unused]] const Array<Factors, 1>& a,
+                                    [[maybe_unused]] const Array<Factors, 1>& b) {
 #if defined(WAVETILE_BACKEND_EMULATOR)
         using Layout = detail::emulator::MfmaLayout<m, k, sizeof(Sum)>;
         detail::emulator::multiply<Layout, Input>(&sums, &a, &b);

@@ -49,9 +49,10 @@ struct MmaSync : WarpSumLayout<SumOf<InputType>, OneOf<InputType, f64> ? 8 : 16>
     WAVETILE_HOST_DEVICE static constexpr int b_row(int lane, int /*i*/) { return lane / 4; }
     WAVETILE_HOST_DEVICE static constexpr int depth_group(int lane) { return lane % 4; }
 
-    WAVETILE_DEVICE static void run(Sums& sums, const Array<Factors, a_rows>& a_factors,
+    WAVETILE_DEVICE static void run([[maybe_unused]] Sums& sums,
+                                    const Array<Factors, a_rows>& a_factors,
                                     const Array<Factors, 1>& b_factors) {
-        const Array<Word, 2>& b = b_factors[0].words;
+        [[maybe_unused]] const Array<Word, 2>& b = b_factors[0].words;
         // The instruction's registers alternate between the two rows.
         Array<Word, 2 * a_rows> a{};
         WAVETILE_UNROLL

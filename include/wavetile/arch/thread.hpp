@@ -56,6 +56,15 @@ WAVETILE_DEVICE void wave_barrier() { __syncwarp(); }
 
 #endif
 
+/// Ends one of several branches that differ only in the registers that they read. Otherwise clang
+/// joins them into one that indexes at run time, which puts the registers in scratch memory.
+template <int label>
+WAVETILE_DEVICE void keep_branch_apart() {
+#if defined(WAVETILE_BACKEND_HIP)
+    asm volatile("; branch %0" ::"n"(label));
+#endif
+}
+
 template <int wave_size>
 WAVETILE_DEVICE int lane_index() {
     return thread_index() & (wave_size - 1);

@@ -93,11 +93,13 @@ private:
                 patch + (is_transposed ? column * pitch + row : row * pitch + column),
                 bit_cast<Vector<Sum, 1>>(sum));
         };
-        ((piece == all ? sums.template for_each<all / pieces_across * piece_rows,
-                                                all % pieces_across * piece_columns, piece_rows,
-                                                piece_columns>(lane, write)
-                       : void()),
-         ...);
+        const auto write_piece = [&]<int index>(Sequence<index>) {
+            sums.template for_each<index / pieces_across * piece_rows,
+                                   index % pieces_across * piece_columns, piece_rows,
+                                   piece_columns>(lane, write);
+            arch::keep_branch_apart<index>();
+        };
+        ((piece == all ? write_piece(Sequence<all>{}) : void()), ...);
     }
 
     /// The lanes cover the patch in vectors, each lane keeping to one column.

@@ -54,7 +54,8 @@ constexpr InstanceList instances_for(const Tiling& wanted, const OperationTraits
         const bool has_room = is_amd && !arithmetic.is_fma && arithmetic.sum_bytes == 4 &&
                               (is_tall ? operation.a : operation.b).is_contiguous;
         const int long_side = has_room ? 256 : 128;
-        offer(is_tall ? long_side : 128, is_tall ? 128 : long_side, MainLoop::staged);
+        const int short_side = operation.a.is_contiguous || operation.b.is_contiguous ? 128 : 64;
+        offer(is_tall ? long_side : short_side, is_tall ? short_side : long_side, MainLoop::staged);
         if (!arithmetic.is_fma) offer(64, 64, MainLoop::staged);
     }
     offer(64, 64, MainLoop::staged, Loads::narrow);

@@ -44,13 +44,13 @@ WAVETILE_NOINLINE inline std::string name_of(const KernelRecord& kernel) {
     return name;
 }
 
-WAVETILE_NOINLINE inline std::vector<LaunchSummary> describe(const Strategy& strategy,
-                                                             const HelperKernels& helpers,
-                                                             const Call& call,
-                                                             const Device& device) {
+/// A template only so that a file which does not ask does not instantiate the vector.
+template <class Summaries = std::vector<LaunchSummary>>
+WAVETILE_NOINLINE Summaries describe(const Strategy& strategy, const HelperKernels& helpers,
+                                     const Call& call, const Device& device) {
     using Role = LaunchSummary::Role;
     const KernelRecord& kernel = *strategy.kernel;
-    std::vector<LaunchSummary> launches;
+    Summaries launches;
     const auto repack = [&](const Repacking& repacking, const void*, void*) {
         const bool transposes = repacking.source_order() == MatrixOrder::column_major;
         launches.push_back({.role = Role::repack,

@@ -43,14 +43,12 @@ constexpr AccessForm loading_form(const OperandTraits& operand, Loads loads, Cop
             break;
         }
     }
-    return {.order = operand.order,
-            .vector = plan.vector,
-            .is_far = !is_wide,
-            .shape = is_wide ? operand.shape : any_shape};
+    return {
+        .order = operand.order, .vector = plan.vector, .is_far = !is_wide, .shape = operand.shape};
 }
 
 constexpr AccessForm output_form(const OperationTraits& operation, Loads loads) {
-    if (loads == Loads::narrow) return {.is_far = true, .shape = any_shape};
+    if (loads == Loads::narrow) return {.is_far = true, .shape = operation.output_shape};
     const bool is_row_major = operation.output_order == MatrixOrder::row_major;
     return {.order = operation.output_order,
             .vector = output_vector,

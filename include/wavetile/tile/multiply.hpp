@@ -76,11 +76,12 @@ WAVETILE_DEVICE void multiply_add(SumTile<Instruction, m, n>& sums, const LdsTil
                   "the tiles must hold the instruction's input type");
     static_assert(depth % (Instruction::depth_groups * Instruction::depth_per_lane) == 0,
                   "a tile's depth must be a multiple of the matrix instruction's");
-    constexpr int run =
-        min(widest_access_bytes / static_cast<int>(sizeof(T)), depth / Instruction::depth_groups);
+    // A pass of plain multiply-adds over 4 elements is already hundreds of instructions.
+    constexpr bool is_fma = Instruction::depth_groups == 1;
+    constexpr int run = min(widest_access_bytes / static_cast<int>(sizeof(T)),
+                            is_fma ? 4 : depth / Instruction::depth_groups);
     constexpr int pass_depth = run * Instruction::depth_groups;
-    if constexpr (Instruction::depth_groups == 1) {
-        // A pass of plain multiply-adds is already hundreds of instructions.
+    if constexpr (is_fma) {
         WAVETILE_NO_UNROLL
         for (int column = 0; column < depth; column += pass_depth) {
             detail::multiply_pass<Instruction, run>(sums, a, b, column);

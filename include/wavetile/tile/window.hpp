@@ -1,5 +1,5 @@
-// Windows: a tile-sized opening that slides along the rows of a matrix in global memory. Whatever
-// lies outside the matrix, or in its padding, reads as zero.
+// Windows: a tile-sized opening that slides along the rows of a matrix in global memory. Columns
+// past the matrix's end, and padding, read as zero. Rows past its end hold values of no meaning.
 //
 // `seek(column)` places a window, and returns how many calls of `load_and_advance` may follow
 // before it must be placed again.
@@ -17,6 +17,20 @@ struct WindowStart {
     int first_row;
     LaneOrigin lane;
 };
+
+namespace detail {
+
+/// A row past the end repeats the last. A flag to mask it would cost AMD two scalar registers a
+/// row.
+template <class Offset, MatrixShape shape, CopyPlan plan>
+WAVETILE_DEVICE auto place_row(const MatrixMap& map, int row) {
+    auto place = map.template place<Offset, shape, row_side>(
+        min(row, map.rows() - (plan.by_rows() ? 1 : plan.vector)));
+    place.is_inside = true;
+    return place;
+}
+
+}  // namespace detail
 
 /// The fast window. Only the wave's common base address has 64 bits, and it moves with the window,
 /// so the tensor may be of any size. The lanes' offsets and masks are worked out in `seek`, and
@@ -44,7 +58,7 @@ public:
         WAVETILE_UNROLL
         for (int i = 0; i < Tile::row_loads; ++i) {
             const int row = start.first_row + start.lane.row + i * Tile::rows_per_pass;
-            rows_[i] = from_base + map_.template place<Word, shape, detail::row_side>(row);
+            rows_[i] = from_base + detail::place_row<Word, shape, plan>(map_, row);
         }
     }
 
@@ -105,7 +119,7 @@ public:
             const Place batch = place<detail::batch_side>(start.batch);
             WAVETILE_UNROLL
             for (int i = 0; i < Tile::row_loads; ++i)
-                rows_[i] = batch + place<detail::row_side>(row(i));
+                rows_[i] = batch + detail::place_row<UnsignedLong, shape, plan>(matrix.map, row(i));
         }
     }
 

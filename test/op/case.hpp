@@ -99,17 +99,17 @@ ConvProblem<rank> narrowed(const ConvProblem<3>& wide) {
 
 /// `complete(first, second, output)` gives the `Tensors`, with any epilogue and its inputs.
 template <class Operation, Number InputType, class Problem, class Complete>
-Case make_case(std::string description, const Problem& problem,
-               std::function<reference::Operation()> definition, Complete complete) {
+Case make_case(const std::string& description, const Problem& problem,
+               const std::function<reference::Operation()>& definition, Complete complete) {
     const auto tensors = [complete](const Pointers& pointers) {
         return complete(static_cast<const typename Operation::Input*>(pointers.first),
                         static_cast<const typename Operation::Input*>(pointers.second),
                         static_cast<typename Operation::Output*>(pointers.output));
     };
-    return {.description = std::move(description),
+    return {.description = description,
             .input_type = &reference::element_type<InputType>,
             .output_type = &reference::element_type<typename Operation::Output>,
-            .definition = std::move(definition),
+            .definition = definition,
             .plan = [problem, tensors](const PlanOptions& options) -> Result<CasePlan> {
                 const auto plan = Operation::plan(problem, options);
                 if (!plan) return plan.status();
@@ -126,13 +126,12 @@ Case make_case(std::string description, const Problem& problem,
 }
 
 template <class Operation, Number InputType, class Problem>
-Case make_case(std::string description, const Problem& problem,
-               std::function<reference::Operation()> definition) {
-    return make_case<Operation, InputType>(std::move(description), problem, std::move(definition),
-                                           [](auto first, auto second, auto output) {
-                                               return typename Operation::Tensors{first, second,
-                                                                                  output};
-                                           });
+Case make_case(const std::string& description, const Problem& problem,
+               const std::function<reference::Operation()>& definition) {
+    return make_case<Operation, InputType>(
+        description, problem, definition, [](auto first, auto second, auto output) {
+            return typename Operation::Tensors{first, second, output};
+        });
 }
 
 }  // namespace wavetile::test

@@ -54,9 +54,11 @@ constexpr InstanceList instances_for(const Tiling& wanted, const OperationTraits
         const bool has_room = is_amd && !arithmetic.is_fma && arithmetic.sum_bytes == 4 &&
                               (is_tall ? operation.a : operation.b).is_contiguous;
         const int long_side = has_room ? 256 : 128;
-        const int short_side = operation.a.is_contiguous || operation.b.is_contiguous ? 128 : 64;
-        offer(is_tall ? long_side : short_side, is_tall ? short_side : long_side, MainLoop::staged);
-        if (!arithmetic.is_fma) offer(64, 64, MainLoop::staged);
+        // With both operands loaded singly, a large tile would leave room for only one wave a SIMD.
+        const bool has_large_tile = operation.a.is_contiguous || operation.b.is_contiguous;
+        if (has_large_tile)
+            offer(is_tall ? long_side : 128, is_tall ? 128 : long_side, MainLoop::staged);
+        if (!arithmetic.is_fma || !has_large_tile) offer(64, 64, MainLoop::staged);
     }
     offer(64, 64, MainLoop::staged, Loads::narrow);
     return list;

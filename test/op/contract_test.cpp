@@ -1,4 +1,5 @@
 // What every operation promises besides the right numbers.
+#include <array>
 #include <cmath>
 #include <limits>
 #include <thread>
@@ -231,9 +232,9 @@ TEST(Contract, WhatAPlanCannotHonourIsAnError) {
 TEST(Contract, ThreadsShareOperationsAndPlans) {
     const Case tested = convolution("forward f16 nchw 2d").bind(small_convolution);
     const CasePlan plan = require(tested.plan({.split = Split::split_k, .parts = 2}));
-    std::vector<std::jthread> threads;
-    for (UnsignedLong seed = 0; seed < 6; ++seed) {
-        threads.emplace_back([&, seed] {
+    std::array<std::jthread, 6> threads;
+    for (UnsignedLong seed = 0; seed < threads.size(); ++seed) {
+        threads[seed] = std::jthread([&, seed] {
             Trial trial(tested, {.seed = seed});
             const OwnedStream stream = require(OwnedStream::create());
             const DeviceBuffer workspace = require(DeviceBuffer::allocate(plan.workspace_bytes));

@@ -17,8 +17,9 @@ Long random_length(Random& random, Long grain, Long longest) {
 /// With gaps, and now and then with the dimensions nested in any order.
 Array<Long, 5> random_strides(Random& random, const ConvProblem<3>::Tensor& packed, Long grain) {
     Array<int, 5> nesting{0, 1, 2, 3, 4};
-    std::stable_sort(nesting.begin(), nesting.end(),
-                     [&](int a, int b) { return packed.strides[a] < packed.strides[b]; });
+    std::ranges::sort(nesting, {}, [&](int dimension) {
+        return std::pair(packed.strides[dimension], dimension);
+    });
     if (random.one_in(3))
         std::swap(nesting[static_cast<int>(random.between(0, 4))],
                   nesting[static_cast<int>(random.between(0, 4))]);

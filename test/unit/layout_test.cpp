@@ -1,10 +1,11 @@
 // The MFMA layouts that kernels assume, and the emulator's own, against AMD's tables.
 #include <gtest/gtest.h>
 
-#include <cstdio>
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "wavetile/arch/mfma.hpp"
 
@@ -27,11 +28,12 @@ std::vector<TableEntry> read_table(const std::string& name, int input_bytes, int
     std::vector<TableEntry> entries;
     for (std::string line; std::getline(file, line);) {
         TableEntry entry{};
-        int word = 0, within_word = 0;
-        // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the caller counts the
-        // entries.
-        if (std::sscanf(line.c_str(), "%c,%d,%d,%d,0,%d,%d", &entry.matrix, &entry.lane, &word,
-                        &within_word, &entry.row, &entry.column) != 6)
+        int word = 0, within_word = 0, block = 0;
+        std::ranges::replace(line, ',', ' ');
+        std::istringstream fields(line);
+        // This skips the heading. The caller counts the entries.
+        if (!(fields >> entry.matrix >> entry.lane >> word >> within_word >> block >> entry.row >>
+              entry.column))
             continue;
         entry.element = word * 4 / (entry.matrix == 'D' ? sum_bytes : input_bytes) + within_word;
         entries.push_back(entry);

@@ -40,7 +40,8 @@ Status launch(const typename Kernel::Arguments& arguments, int blocks, Stream st
                                arch::cluster_of<Kernel>());
     }
     if (blocks == 0) return {};
-    return detail::backend::launch(detail::entry_of<Kernel>(), &arguments, blocks, stream);
+    return detail::backend::launch(detail::entry_of<Kernel>(), static_cast<const void*>(&arguments),
+                                   blocks, stream);
 }
 
 }  // namespace wavetile

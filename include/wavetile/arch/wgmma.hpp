@@ -50,7 +50,7 @@ WAVETILE_DEVICE void wgmma(WgmmaSums<Input, n>& sums, UnsignedLong a, UnsignedLo
                  : WAVETILE_WGMMA_SUMS_##size(kind)                                               \
                  : "l"(a), "l"(b), "r"(int{keep}), "n"(int{transpose_a}), "n"(int{transpose_b}))
 #define WAVETILE_WGMMA_OF_SIZE(size, a, b, keep, flip_a, flip_b)                   \
-    if constexpr (n == size) {                                                     \
+    if constexpr (n == (size)) {                                                   \
         if constexpr (OneOf<Input, f16>)                                           \
             WAVETILE_WGMMA(size, a, b, keep, "k16.f32.f16.f16", "+f",              \
                            ", 1, 1, " flip_a ", " flip_b);                         \

@@ -63,7 +63,7 @@ public:
 #if defined(WAVETILE_ADDRESS_SANITIZER)
         // The last user of the stack never returned, so its frames are still marked. Kernels'
         // frames stay near the top, and clearing all of every stack would be slow.
-        constexpr std::size_t used_bytes = std::size_t{64} * 1024;
+        constexpr std::size_t used_bytes = std::size_t{128} * 1024;
         __asan_unpoison_memory_region(stack.bottom() + Stack::bytes - used_bytes, used_bytes);
 #endif
         context_ = boost::context::detail::make_fcontext(stack.bottom() + size, size, enter);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstring>
+#include <vector>
 
 #include "wavetile/core/number.hpp"
 #include "wavetile/emulator/machine.hpp"
@@ -67,35 +68,85 @@ struct MmaSyncLayout {
     }
 };
 
-/// An element of a register or of LDS, as a matrix core reads it.
-template <Number Input>
-SumOf<Input> factor(const void* elements, int index, bool flush_subnormals = false) {
-    StorageOf<Input> element;
-    std::memcpy(&element, static_cast<const Byte*>(elements) + index * sizeof(element),
-                sizeof(element));
-    if constexpr (OneOf<Input, tf32>) {
-        return bit_cast<float>(bit_cast<Word>(element) & 0xFFFFE000);
-    } else {
-        if constexpr (OneOf<Input, f16, bf16>) {
-            if (flush_subnormals && (element.bits & Input::Format::infinity) == 0) return 0;
+/// Every pattern of a narrow float, widened. Decoding each time would be a third of the emulation.
+template <class T>
+const float* widened_patterns(bool flush_subnormals) {
+    static const auto tables = [] {
+        constexpr Word patterns = 1U << (8 * sizeof(T));
+        Array<std::vector<float>, 2> both;
+        for (Word bits = 0; bits < patterns; ++bits) {
+            const bool is_flushed = sizeof(T) == 2 && (bits & T::Format::infinity) == 0;
+            both[0].push_back(decode<typename T::Format>(bits));
+            both[1].push_back(is_flushed ? 0 : both[0].back());
         }
-        return element;
-    }
+        return both;
+    }();
+    return tables[flush_subnormals ? 1 : 0].data();
 }
+
+/// Reads the elements of registers or of LDS as a matrix core does.
+template <Number Input>
+class FactorReader {
+public:
+    FactorReader() {
+        if constexpr (is_narrow)
+            table_ = widened_patterns<Input>(machine().launch().target == Target::gfx90a);
+    }
+
+    SumOf<Input> operator()(const void* elements, int index) const {
+        StorageOf<Input> element;
+        std::memcpy(&element, static_cast<const Byte*>(elements) + index * sizeof(element),
+                    sizeof(element));
+        if constexpr (is_narrow) {
+            return table_[element.bits];
+        } else if constexpr (OneOf<Input, tf32>) {
+            return bit_cast<float>(bit_cast<Word>(element) & 0xFFFFE000);
+        } else {
+            return element;
+        }
+    }
+
+private:
+    static constexpr bool is_narrow = requires { typename Input::Format; };
+    const float* table_ = nullptr;
+};
 
 /// Integer sums wrap, as on the chips.
 template <class Sum>
 using Wrapping = Conditional<OneOf<Sum, i32>, Word, Sum>;
 
-/// One row of a product: `out[column] = sum of a[at] * b[at][column]`.
-template <class Sum, int depth, int columns>
-void multiply_row(const Sum* a, const Array<Array<Sum, columns>, depth>& b,
-                  Array<Sum, columns>& out) {
-    for (int column = 0; column < columns; ++column) {
-        Sum sum = 0;
-        _Pragma("GCC unroll 32") for (int at = 0; at < depth; ++at) sum += a[at] * b[at][column];
-        out[column] = sum;
+template <class Sum, int rows, int columns>
+using Matrix = Array<Array<Sum, columns>, rows>;
+
+template <class Sum, int rows, int depth, int columns>
+[[gnu::always_inline]] inline void multiply_plainly(
+    const Matrix<Sum, rows, depth>& __restrict left,
+    const Matrix<Sum, depth, columns>& __restrict right,
+    Matrix<Sum, rows, columns>& __restrict product) {
+    for (int row = 0; row < rows; ++row) {
+        for (int column = 0; column < columns; ++column) {
+            Sum sum = 0;
+#pragma GCC unroll 32
+            for (int at = 0; at < depth; ++at)
+                sum += left.elements[row].elements[at] * right.elements[at].elements[column];
+            product.elements[row].elements[column] = sum;
+        }
     }
+}
+
+#if defined(__x86_64__)
+[[gnu::target("avx2")]] void multiply_with_avx2(const auto& left, const auto& right,
+                                                auto& product) {
+    multiply_plainly(left, right, product);
+}
+#endif
+
+/// The arithmetic of one instruction, once its operands have been collected.
+void multiply_collected(const auto& left, const auto& right, auto& product) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2")) return multiply_with_avx2(left, right, product);
+#endif
+    multiply_plainly(left, right, product);
 }
 
 struct MultiplyOperands {
@@ -109,29 +160,32 @@ WAVETILE_NOINLINE void execute_multiply() {
     using Sum = Wrapping<SumOf<Input>>;
     if (machine().wave_size() != Layout::lanes)
         machine().fault("this target lacks %s", Layout::name);
-    const bool flush = machine().launch().target == Target::gfx90a;
+    const FactorReader<Input> factor;
     Array<MultiplyOperands, Layout::lanes> lanes;
     for (int lane = 0; lane < Layout::lanes; ++lane)
         lanes[lane] = operands_of<MultiplyOperands>(lane);
 
-    Array<Array<Sum, Layout::n>, Layout::k> b;
-    for (int at = 0; at < Layout::k; ++at) {
-        for (int column = 0; column < Layout::n; ++column) {
-            const Holder holder = Layout::b(at, column);
-            b[at][column] = factor<Input>(lanes[holder.lane].b, holder.element, flush);
-        }
-    }
+    // All transposed, because a lane's sums lie down a column.
+    Matrix<Sum, Layout::k, Layout::m> a;
+    Matrix<Sum, Layout::n, Layout::k> b;
+    Matrix<Sum, Layout::n, Layout::m> product;
     for (int row = 0; row < Layout::m; ++row) {
-        Array<Sum, Layout::k> a;
-        for (int at = 0; at < Layout::k; ++at) {
-            const Holder holder = Layout::a(row, at);
-            a[at] = factor<Input>(lanes[holder.lane].a, holder.element, flush);
-        }
-        Array<Sum, Layout::n> product;
-        multiply_row(a.begin(), b, product);
-        for (int column = 0; column < Layout::n; ++column) {
+#pragma GCC unroll 8
+        for (int at = 0; at < Layout::k; ++at)
+            a[at][row] = factor(lanes[Layout::a(row, at).lane].a, Layout::a(row, at).element);
+    }
+    for (int column = 0; column < Layout::n; ++column) {
+#pragma GCC unroll 8
+        for (int at = 0; at < Layout::k; ++at)
+            b[column][at] =
+                factor(lanes[Layout::b(at, column).lane].b, Layout::b(at, column).element);
+    }
+    multiply_collected(b, a, product);
+    for (int column = 0; column < Layout::n; ++column) {
+#pragma GCC unroll 32
+        for (int row = 0; row < Layout::m; ++row) {
             const Holder holder = Layout::d(row, column);
-            static_cast<Sum*>(lanes[holder.lane].sums)[holder.element] += product[column];
+            static_cast<Sum*>(lanes[holder.lane].sums)[holder.element] += product[column][row];
         }
     }
 }

@@ -75,25 +75,24 @@ public:
         if (std::memcmp(&now, &factors_, sizeof(now)) != 0) {
             machine().fault("LDS changed while a wgmma was reading it");
         }
-        Array<Array<Sum, n>, depth> b;
+        const FactorReader<Input> factor;
+        Matrix<Sum, rows, depth> a;
+        Matrix<Sum, depth, n> b;
         for (int at = 0; at < depth; ++at) {
-            for (int column = 0; column < n; ++column) {
-                b[at][column] = factor<Input>(
+            for (int row = 0; row < rows; ++row)
+                a[row][at] =
+                    factor(&now.a, operands_.a.is_transposed ? at * rows + row : row * depth + at);
+            for (int column = 0; column < n; ++column)
+                b[at][column] = factor(
                     &now.b, operands_.b.is_transposed ? at * n + column : column * depth + at);
-            }
         }
+        Matrix<Sum, rows, n> product;
+        multiply_collected(a, b, product);
         for (int row = 0; row < rows; ++row) {
-            Array<Sum, depth> a;
-            for (int at = 0; at < depth; ++at) {
-                a[at] = factor<Input>(
-                    &now.a, operands_.a.is_transposed ? at * rows + row : row * depth + at);
-            }
-            Array<Sum, n> product;
-            multiply_row(a.begin(), b, product);
             for (int column = 0; column < n; ++column) {
                 Sum& sum =
                     sums_[row % 8 * 4 + column % 8 / 2][column / 8 * 4 + row / 8 * 2 + column % 2];
-                sum = operands_.keeps_sums ? sum + product[column] : product[column];
+                sum = operands_.keeps_sums ? sum + product[row][column] : product[row][column];
             }
         }
     }

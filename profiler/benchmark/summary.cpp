@@ -28,8 +28,9 @@ void print_summary(const std::vector<Outcome>& outcomes) {
     };
     out << '\n';
     start_row("problem");
-    for (const char* title : {"wavetile ms", "TFlop/s", "cuDNN ms", "TFlop/s", "ratio"})
+    for (const char* title : {"wavetile ms", "TFlop/s", "cuDNN ms", "TFlop/s", "ratio"}) {
         cell(title);
+    }
     double logarithms = 0;
     for (const Outcome& outcome : outcomes) {
         start_row(outcome.name);

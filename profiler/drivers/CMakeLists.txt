@@ -4,9 +4,16 @@ add_library(wavetile_drivers STATIC
 target_link_libraries(wavetile_drivers PUBLIC wavetile_host PRIVATE fmt::fmt-header-only)
 wavetile_warnings(wavetile_drivers)
 
-# The types of each kernel source; `all_planners` in drivers.hpp has the same. Types with few kernels
-# share a file, since the library's host code would otherwise be most of their compile time.
-set(driver_types f16 f32 bf16,tf32,f64,i8 e4m3,e5m2,e4m3_fnuz,e5m2_fnuz)
+option(WAVETILE_ALL_DRIVER_TYPES "Give the drivers every --type, and not only f16 and f32" ON)
+
+# The types of each kernel source. Types with few kernels share a file, since the library's host code
+# would otherwise be most of their compile time.
+set(driver_types f16 f32)
+if(WAVETILE_ALL_DRIVER_TYPES)
+  list(APPEND driver_types bf16,tf32,f64,i8 e4m3,e5m2,e4m3_fnuz,e5m2_fnuz)
+endif()
+list(JOIN driver_types "," all_driver_types)
+target_compile_definitions(wavetile_drivers PUBLIC WAVETILE_DRIVER_TYPES=${all_driver_types})
 
 # The program <name>_driver_offline, and its kernels as the library wavetile_<name>_kernels.
 function(_wavetile_add_driver name family)
@@ -37,3 +44,5 @@ _wavetile_add_driver(conv_fwd ForwardFamily)
 _wavetile_add_driver(conv_bwd BackwardDataFamily)
 _wavetile_add_driver(conv_wrw BackwardWeightFamily)
 _wavetile_add_driver(gemm GemmFamily)
+add_custom_target(drivers DEPENDS
+  conv_fwd_driver_offline conv_bwd_driver_offline conv_wrw_driver_offline gemm_driver_offline)

@@ -25,10 +25,10 @@ std::vector<Planner<typename Family::Problem>> planners_for() {
          .plan = plan_algorithm<Family, Inputs>}...};
 }
 
-/// The first is the default. `driver_types` in CMakeLists.txt has the same types.
+/// The first is the default. The list comes from CMakeLists.txt.
 template <class Family>
 auto all_planners() {
-    return planners_for<Family, f16, bf16, f32, tf32, f64, i8, e4m3, e5m2, e4m3_fnuz, e5m2_fnuz>();
+    return planners_for<Family, WAVETILE_DRIVER_TYPES>();
 }
 
 template <class Problem>

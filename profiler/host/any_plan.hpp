@@ -20,6 +20,8 @@ struct Pointers {
 struct AnyPlan {
     std::size_t workspace_bytes;
     std::vector<LaunchSummary> launches;
+    /// The instances that it was picked from.
+    std::vector<std::string> candidates;
     std::function<Status(const Pointers&, Workspace, Stream)> run;
 };
 
@@ -29,6 +31,7 @@ Result<AnyPlan> erased(const Result<TypedPlan>& typed) {
     return AnyPlan{
         .workspace_bytes = typed->workspace_bytes(),
         .launches = typed->launches(),
+        .candidates = typed->candidates(),
         .run = [plan = *typed](const Pointers& pointers, Workspace workspace, Stream stream) {
             return plan.run({static_cast<const StorageOf<Input>*>(pointers.first),
                              static_cast<const StorageOf<Input>*>(pointers.second),

@@ -14,8 +14,10 @@ target_compile_definitions(wavetile_driver_runner PRIVATE
 wavetile_warnings(wavetile_driver_runner)
 
 wavetile_add_test(drivers_test PER_TARGET
-  SOURCES algorithm_test.cpp bad_input_test.cpp headline_plan_test.cpp output_test.cpp
-  LIBRARIES wavetile_driver_runner wavetile_conv_fwd_kernels wavetile_conv_bwd_kernels)
+  SOURCES algorithm_test.cpp bad_input_test.cpp headline_plan_test.cpp instance_test.cpp
+          output_test.cpp
+  LIBRARIES wavetile_driver_runner wavetile_drivers wavetile_conv_fwd_kernels
+            wavetile_conv_bwd_kernels wavetile_conv_wrw_kernels wavetile_gemm_kernels)
 add_dependencies(drivers_test faulty_driver
   conv_fwd_driver_offline conv_bwd_driver_offline conv_wrw_driver_offline gemm_driver_offline)
 

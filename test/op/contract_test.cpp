@@ -138,8 +138,9 @@ void expect_invalid(const Operation& operation, Problem problem, void (*spoil)(P
 TEST(Contract, AnInvalidConvolutionNamesItsFieldAndWritesNothing) {
     using Problem = ConvProblem<3>;
     const auto expect = [](void (*spoil)(Problem&), const std::string& words) {
-        for (const char* name : directions)
+        for (const char* name : directions) {
             expect_invalid(convolution(name), small_convolution, spoil, words);
+        }
     };
     expect([](Problem& p) { p.batch = -1; }, "batch is -1");
     expect([](Problem& p) { p.input[2] = -8; }, "input[1] is -8");

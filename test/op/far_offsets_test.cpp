@@ -24,8 +24,9 @@ TEST_F(ShortSides, LongSidesAreCutIntoSeveralLaunches) {
          {"forward f16 nhwc 1d", "forward f16 nchw 2d", "backward_data f16 nhwc 2d",
           "backward_weight f16 nhwc 2d", "forward bf16 nhwc 3d"}) {
         const CompiledConv& conv = convolution(name);
-        for (int i = 0; i < 3; ++i)
+        for (int i = 0; i < 3; ++i) {
             EXPECT_TRUE(passes(conv.bind(random_convolution(random, conv.rank, conv.order))));
+        }
     }
 }
 
@@ -47,8 +48,9 @@ public:
 
     void* data() const { return data_; }
     void fill(const std::function<double(Long)>& value_at) const {
-        for (Long i = 0; i < shape_.size(); ++i)
+        for (Long i = 0; i < shape_.size(); ++i) {
             type_.store(data_, shape_.offset_of(shape_.coordinates_of(i)), value_at(i));
+        }
     }
 
 private:

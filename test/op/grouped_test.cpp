@@ -62,10 +62,12 @@ TEST(GroupedGemm, TakesAnyMixOfSizes) {
                                            {0, 8, 8},
                                            {8, 16, 0},
                                            {1, 8, 8},
-                                           {.m = 33, .n = 40, .k = 200, .batch = 3}})
+                                           {.m = 33, .n = 40, .k = 200, .batch = 3}}) {
             all.add(problem, 0, {});
-        for (int i = 0; !is_aligned && i < 8; ++i)
+        }
+        for (int i = 0; !is_aligned && i < 8; ++i) {
             all.add(random_gemm(random, plain_orders), i % 2, {});
+        }
         EXPECT_EQ(require(Plain::workspace_bytes(all.groups)), 0U);
         EXPECT_TRUE(is_ok(Plain::run(all.groups)));
         all.expect_right_outputs();
@@ -74,8 +76,9 @@ TEST(GroupedGemm, TakesAnyMixOfSizes) {
 
 TEST(GroupedGemm, MoreGroupsThanALaunchsArgumentsHold) {
     Groups<Plain> all{plain_orders};
-    for (Long i = 0; i < 2 * Plain::groups_per_launch + 5; ++i)
+    for (Long i = 0; i < 2 * Plain::groups_per_launch + 5; ++i) {
         all.add({.m = 1 + i, .n = 8 + i % 3 * 40, .k = 8 + i % 5 * 8}, 0, {});
+    }
     EXPECT_TRUE(is_ok(Plain::run(all.groups)));
     all.expect_right_outputs();
 

@@ -92,8 +92,9 @@ Trial::Trial(Case tested_case, const Placement& placement)
 
 testing::AssertionResult Trial::has_right_output() {
     output.download();
-    if (!output.has_only_its_elements_changed())
+    if (!output.has_only_its_elements_changed()) {
         return testing::AssertionFailure() << "it wrote outside the output's elements";
+    }
     const auto verdict =
         reference::verify(definition, {tested.input_type, first.on_host(), second.on_host()},
                           *tested.output_type, output.on_host(),
@@ -143,9 +144,10 @@ testing::AssertionResult Trial::passes_with(const CasePlan& plan) {
 
 testing::AssertionResult Trial::passes_planned(const PlanOptions& options) {
     const auto plan = tested.plan(options);
-    if (!plan)
+    if (!plan) {
         return testing::AssertionFailure()
                << tested.description << " was refused: " << plan.status();
+    }
     return passes_with(*plan);
 }
 

@@ -20,9 +20,10 @@ Array<Long, 5> random_strides(Random& random, const ConvProblem<3>::Tensor& pack
     std::ranges::sort(nesting, {}, [&](int dimension) {
         return std::pair(packed.strides[dimension], dimension);
     });
-    if (random.one_in(3))
+    if (random.one_in(3)) {
         std::swap(nesting[static_cast<int>(random.between(0, 4))],
                   nesting[static_cast<int>(random.between(0, 4))]);
+    }
     Array<Long, 5> strides{};
     Long next = grain == 1 && random.one_in(4) ? 2 : 1;
     for (const int dimension : nesting) {
@@ -63,16 +64,18 @@ ConvProblem<3> draw_convolution(Random& random, int rank) {
         problem.in_channels = problem.groups = random.between(2, 9);
         problem.out_channels = problem.groups * random.between(1, 2);
     }
-    for (int axis = 3 - rank; axis < 3; ++axis)
+    for (int axis = 3 - rank; axis < 3; ++axis) {
         randomize_axis(random, problem, axis, rank == 1 ? 150 : rank == 2 ? 17 : 6);
+    }
     return problem;
 }
 
 /// Each phase of backward data is a launch, whose every group is at least a block.
 Long least_blocks(const ConvProblem<3>& problem) {
     Long blocks = problem.groups;
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
         blocks *= std::min(problem.stride[axis], problem.input[axis]);
+    }
     return blocks;
 }
 
@@ -80,16 +83,20 @@ Long least_blocks(const ConvProblem<3>& problem) {
 
 ConvProblem<3> random_convolution(Random& random, int rank, ChannelOrder order) {
     ConvProblem<3> problem = draw_convolution(random, rank);
-    while (problem.flops() / 2 > most_work || least_blocks(problem) > 30)
+    while (problem.flops() / 2 > most_work || least_blocks(problem) > 30) {
         problem = draw_convolution(random, rank);
+    }
 
     const Long grain = problem.in_channels % 8 == 0 ? 16 : 1;
-    if (random.one_in(4))
+    if (random.one_in(4)) {
         problem.input_strides = random_strides(random, problem.input_tensor(order), grain);
-    if (random.one_in(4))
+    }
+    if (random.one_in(4)) {
         problem.filter_strides = random_strides(random, problem.filter_tensor(order), grain);
-    if (random.one_in(4))
+    }
+    if (random.one_in(4)) {
         problem.output_strides = random_strides(random, problem.output_tensor(order), grain);
+    }
     return problem;
 }
 
@@ -113,9 +120,10 @@ GemmProblem random_gemm(Random& random, const GemmOrders& orders) {
         leading = round_up<Long>(by_rows ? matrix.columns : matrix.rows,
                                  random.among<Long>({grain, 16})) +
                   grain * random.between(0, 2);
-        if (random.one_in(2))
+        if (random.one_in(2)) {
             batch_stride =
                 leading * (by_rows ? matrix.rows : matrix.columns) + grain * random.between(0, 3);
+        }
     };
     spread(problem.a(orders.a), orders.a, problem.lda, problem.batch_stride_a);
     spread(problem.b(orders.b), orders.b, problem.ldb, problem.batch_stride_b);

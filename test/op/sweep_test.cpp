@@ -37,8 +37,9 @@ PlanOptions random_options(Random& random) {
     PlanOptions options{
         .split = random.among({Split::automatic, Split::none, Split::split_k, Split::stream_k}),
         .parts = static_cast<int>(random.between(0, 5))};
-    if (options.split == Split::automatic && random.one_in(2))
+    if (options.split == Split::automatic && random.one_in(2)) {
         options.workspace_limit = random.between(0, 100'000);
+    }
     return options;
 }
 
@@ -56,8 +57,9 @@ TEST(Sweep, NoProblemIsRefusedOrWrong) {
 
         Trial trial(draw.tested, placement);
         PlanOptions options = random_options(random);
-        if (!is_aligned && random.one_in(2))
+        if (!is_aligned && random.one_in(2)) {
             options.alignment = draw.tested.input_type->facts.bytes;
+        }
         auto result = trial.passes_directly();
         if (result) result = trial.passes_planned(options);
         EXPECT_LE(require(draw.tested.plan(options)).workspace_bytes, options.workspace_limit);
@@ -67,8 +69,9 @@ TEST(Sweep, NoProblemIsRefusedOrWrong) {
         const auto instances = draw.operation->instances();
         options.instance =
             instances[random.between(0, static_cast<Long>(instances.size()) - 2)].c_str();
-        if (const auto plan = draw.tested.plan(options); result && plan)
+        if (const auto plan = draw.tested.plan(options); result && plan) {
             result = trial.passes_with(*plan);
+        }
         EXPECT_TRUE(result);
         failures += result ? 0 : 1;
     }
@@ -108,8 +111,9 @@ TEST(Sweep, EveryConvolutionInstanceRuns) {
 }
 
 TEST(Sweep, EveryGemmInstanceRuns) {
-    for (const CompiledGemm& gemm : compiled_gemms())
+    for (const CompiledGemm& gemm : compiled_gemms()) {
         expect_every_instance_passes(gemm, gemm.bind({.m = 272, .n = 80, .k = 144}));
+    }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 // picks.
 #include "op/harness.hpp"
 #include "wavetile/conv.hpp"
+#include "wavetile/epilogues.hpp"
 #include "wavetile/view_gemm.hpp"
 
 namespace wavetile::test {
@@ -88,6 +89,12 @@ TEST(View, AUsersTransformAndASwizzledOutputRunInTheStockKernel) {
         packed(width, filters) | swizzle<0, SwizzlePattern{.chunk = 8, .phases = 4}>()};
     expect_product(problem, x, w, expected);
 
+    const DeviceVector<f16> any(x);
+    using Fused = ViewGemm<f16, Tiling{}, Residual<>>;
+    EXPECT_TRUE(fails_with(
+        Fused::run(problem, {any.data(), any.data(), any.data(), {like_output(any.data())}}),
+        StatusCode::unsupported, "inputs[0] is like_output"));
+
     auto mismatched = problem;
     mismatched.b = packed(filters, 71);
     EXPECT_TRUE(fails_with(ViewGemm<Types<f16, f32>>::run(mismatched, {}),
@@ -114,9 +121,10 @@ TEST(ConvTranspose, ScattersEachInputOverTheFilter) {
         const int image = from / 30, channel = from / 5 % 6;
         for (int weight = 0; weight < 2 * 3; ++weight) {
             const int position = from % 5 * 3 + weight % 3 * 2 - 2;
-            if (position >= 0 && position < length)
+            if (position >= 0 && position < length) {
                 expected[(image * 4 + channel / 3 * 2 + weight / 3) * length + position] +=
                     x[from] * w[channel * 6 + weight];
+            }
         }
     }
     using Operation = ConvTranspose<Types<f16, f32>, Nchw, Tiling{.loads = Loads::narrow}>;

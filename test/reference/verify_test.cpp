@@ -201,8 +201,9 @@ TEST_F(ReferenceSample, SaysSo) {
 }
 
 TEST_F(ReferenceSample, HoldsEveryEdge) {
-    for (Long i = 0; i < side; ++i)
+    for (Long i = 0; i < side; ++i) {
         at(0, i) = at(side - 1, i) = at(i, 0) = at(i, side - 1) = f16(9);
+    }
     EXPECT_EQ(verdict().failures, 4 * (side - 1));
 }
 

@@ -42,8 +42,9 @@ inline testing::AssertionResult is_ok(const Status& status) {
 /// The status has this code, and its message contains `words`.
 inline testing::AssertionResult fails_with(const Status& status, StatusCode code,
                                            const std::string& words) {
-    if (status.code() == code && status.message().find(words) != std::string::npos)
+    if (status.code() == code && status.message().find(words) != std::string::npos) {
         return testing::AssertionSuccess();
+    }
     return testing::AssertionFailure() << "the status has code " << static_cast<int>(status.code())
                                        << " and says: " << status.message();
 }

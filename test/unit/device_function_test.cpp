@@ -27,8 +27,9 @@ struct Map {
     WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target /*target*/) { return true; }
 
     WAVETILE_DEVICE static void run(const Arguments& arguments, Byte* /*lds*/) {
-        for (int i = arch::thread_index(); i < arguments.count; i += threads)
+        for (int i = arch::thread_index(); i < arguments.count; i += threads) {
             arguments.results[i] = arguments.function(arguments.values[i]);
+        }
     }
 };
 
@@ -73,9 +74,10 @@ void expect_rounding_like_the_references() {
     std::vector<float> values{0,       0.5F,   1.5F,  2.5F,
                               -127.5F, 127.5F, 65520, 2049,
                               2051,    3e9F,   -3e9F, std::numeric_limits<float>::infinity()};
-    for (int i = 0; i < 4000; ++i)
+    for (int i = 0; i < 4000; ++i) {
         values.push_back(
             static_cast<float>(std::ldexp(reference::UniformReal{-1, 1}(i), i % 60 - 28)));
+    }
     const auto results = on_device<To>(Narrow<To>{}, values);
     const reference::ElementType& type = reference::element_type<To>;
     for (std::size_t i = 0; i < values.size(); ++i) {

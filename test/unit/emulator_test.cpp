@@ -26,8 +26,9 @@ testing::AssertionResult faults(const std::string& words, const std::function<vo
 TEST(Emulator, ReportsFaultsWithTheirLane) {
     EXPECT_TRUE(faults("block 0, wave 0, lane 3: an LDS access of 4 bytes at 16384 is outside",
                        [](Byte* lds) {
-                           if (arch::thread_index() == 3)
+                           if (arch::thread_index() == 3) {
                                arch::load<arch::Space::lds, 4>(lds + Probe::lds_bytes);
+                           }
                        }));
     EXPECT_TRUE(
         faults("misaligned", [](Byte* lds) { arch::load<arch::Space::global, 16>(lds + 8); }));

@@ -33,8 +33,9 @@ std::vector<TableEntry> read_table(const std::string& name, int input_bytes, int
         std::istringstream fields(line);
         // This skips the heading. The caller counts the entries.
         if (!(fields >> entry.matrix >> entry.lane >> word >> within_word >> block >> entry.row >>
-              entry.column))
+              entry.column)) {
             continue;
+        }
         entry.element = word * 4 / (entry.matrix == 'D' ? sum_bytes : input_bytes) + within_word;
         entries.push_back(entry);
     }
@@ -67,8 +68,9 @@ void expect_layout(const std::string& table) {
 }
 
 TEST(MfmaLayout, MatchesAmdsTables) {
-    if (std::getenv("WAVETILE_TEST_DATA") == nullptr)
+    if (std::getenv("WAVETILE_TEST_DATA") == nullptr) {
         GTEST_SKIP() << "WAVETILE_TEST_DATA is not set";
+    }
     expect_layout<Target::gfx908, f32>("cdna1__v_mfma_f32_32x32x2f32");
     expect_layout<Target::gfx908, f16>("cdna1__v_mfma_f32_32x32x8f16");
     expect_layout<Target::gfx908, bf16>("cdna1__v_mfma_f32_32x32x4bf16");

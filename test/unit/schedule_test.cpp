@@ -33,8 +33,9 @@ void expect_exact_cover(const Schedule& schedule, const Array<int, 3>& tiles) {
     }
     for (const auto& of_tile : items) {
         int step = 0;
-        for (const auto& [slot, work] : of_tile)
+        for (const auto& [slot, work] : of_tile) {
             ASSERT_EQ(work.first_step, std::exchange(step, work.end_step));
+        }
         ASSERT_EQ(step, schedule.steps);
     }
     for (int shared = 0; shared < schedule.shared_tiles; ++shared) {

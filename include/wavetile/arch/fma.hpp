@@ -52,8 +52,9 @@ struct Fma {
         for (int at = 0; at < depth_per_lane; ++at) {
             Array<Sum, b_rows> right{};
             WAVETILE_UNROLL
-            for (int column = 0; column < b_rows; ++column)
+            for (int column = 0; column < b_rows; ++column) {
                 right[column] = widen(b[column].get(at));
+            }
             WAVETILE_UNROLL
             for (int row = 0; row < a_rows; ++row) {
                 const Sum left = widen(a[row].get(at));

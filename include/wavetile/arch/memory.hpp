@@ -92,8 +92,9 @@ WAVETILE_DEVICE auto* native_pointer(const void* address) {
     }
     // NOLINTEND(google-readability-casting)
 #else
-    if constexpr (space == Space::global)
+    if constexpr (space == Space::global) {
         address = __cvta_global_to_generic(reinterpret_cast<UnsignedLong>(address));
+    }
     return static_cast<Native<bytes>*>(const_cast<void*>(address));
 #endif
 }

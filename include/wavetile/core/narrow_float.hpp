@@ -57,8 +57,9 @@ WAVETILE_HOST_DEVICE constexpr Word encode(float value) {
         dropped -= exponent;
     }
     Word rounded = 0;
-    if (dropped < 32)
+    if (dropped < 32) {
         rounded = (wide + (1U << (dropped - 1)) - 1 + (wide >> dropped & 1)) >> dropped;
+    }
 
     if (rounded > Format::largest) rounded = Format::overflow;
     if (Format::specials == Specials::no_minus_zero && rounded == 0) return 0;

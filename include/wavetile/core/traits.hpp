@@ -41,9 +41,11 @@ using UnsignedOfSize = Conditional<
     bytes == 1, Byte,
     Conditional<bytes == 2, unsigned short, Conditional<bytes == 4, Word, UnsignedLong>>>;
 
-/// Lets a `static_assert` in a discarded branch wait until the branch is taken.
-template <class...>
-inline constexpr bool never = false;
+/// `T`, but not looked into until `On` is known.
+template <class T, class On>
+struct Dependent {
+    using Type = T;
+};
 
 template <int... values>
 struct Sequence {};
@@ -57,9 +59,6 @@ struct CountUp<0, values...> {
 /// `Sequence<0, 1, ..., count - 1>`.
 template <int count>
 using Iota = typename CountUp<count>::Type;
-
-template <class... Ts>
-struct TypeList {};
 
 }  // namespace detail
 

@@ -39,8 +39,9 @@ inline const char* broken_launch_rule(const Launch& launch) {
     if (launch.threads <= 0 || launch.threads > 1024 || launch.threads % facts.wave_size != 0) {
         return "a block must be whole waves, and at most 1024 threads";
     }
-    if (launch.lds_bytes > facts.lds_bytes)
+    if (launch.lds_bytes > facts.lds_bytes) {
         return "the block asks for more LDS than the target has";
+    }
     if (launch.cluster > (launch.target == Target::sm_90a ? 8 : 1)) {
         return "the cluster is larger than the target allows";
     }
@@ -74,8 +75,9 @@ WAVETILE_NOINLINE inline const char* run(const Launch& launch) {
     const int cores = static_cast<int>(std::thread::hardware_concurrency());
     std::vector<std::thread> helpers;
     try {
-        for (int i = 1; i < std::min({cores, clusters, most_workers}); ++i)
+        for (int i = 1; i < std::min({cores, clusters, most_workers}); ++i) {
             helpers.emplace_back(work);
+        }
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
     }
     work();

@@ -89,8 +89,9 @@ template <Number Input>
 class FactorReader {
 public:
     FactorReader() {
-        if constexpr (is_narrow)
+        if constexpr (is_narrow) {
             table_ = widened_patterns<Input>(machine().launch().target == Target::gfx90a);
+        }
     }
 
     SumOf<Input> operator()(const void* elements, int index) const {
@@ -127,8 +128,9 @@ template <class Sum, int rows, int depth, int columns>
         for (int column = 0; column < columns; ++column) {
             Sum sum = 0;
 #pragma GCC unroll 32
-            for (int at = 0; at < depth; ++at)
+            for (int at = 0; at < depth; ++at) {
                 sum += left.elements[row].elements[at] * right.elements[at].elements[column];
+            }
             product.elements[row].elements[column] = sum;
         }
     }
@@ -158,12 +160,14 @@ struct MultiplyOperands {
 template <class Layout, Number Input>
 WAVETILE_NOINLINE void execute_multiply() {
     using Sum = Wrapping<SumOf<Input>>;
-    if (machine().wave_size() != Layout::lanes)
+    if (machine().wave_size() != Layout::lanes) {
         machine().fault("this target lacks %s", Layout::name);
+    }
     const FactorReader<Input> factor;
     Array<MultiplyOperands, Layout::lanes> lanes;
-    for (int lane = 0; lane < Layout::lanes; ++lane)
+    for (int lane = 0; lane < Layout::lanes; ++lane) {
         lanes[lane] = operands_of<MultiplyOperands>(lane);
+    }
 
     // All transposed, because a lane's sums lie down a column.
     Matrix<Sum, Layout::k, Layout::m> a;
@@ -171,14 +175,16 @@ WAVETILE_NOINLINE void execute_multiply() {
     Matrix<Sum, Layout::n, Layout::m> product;
     for (int row = 0; row < Layout::m; ++row) {
 #pragma GCC unroll 8
-        for (int at = 0; at < Layout::k; ++at)
+        for (int at = 0; at < Layout::k; ++at) {
             a[at][row] = factor(lanes[Layout::a(row, at).lane].a, Layout::a(row, at).element);
+        }
     }
     for (int column = 0; column < Layout::n; ++column) {
 #pragma GCC unroll 8
-        for (int at = 0; at < Layout::k; ++at)
+        for (int at = 0; at < Layout::k; ++at) {
             b[column][at] =
                 factor(lanes[Layout::b(at, column).lane].b, Layout::b(at, column).element);
+        }
     }
     multiply_collected(b, a, product);
     for (int column = 0; column < Layout::n; ++column) {

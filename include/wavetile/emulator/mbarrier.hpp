@@ -36,8 +36,9 @@ inline Byte* in_block_of_rank(const void* pointer, int bytes, int rank) {
         machine().fault("the cluster has no block of rank %d", rank);
     }
     const Block& block = machine().block_of_rank(rank);
-    if (block.running_lanes == 0)
+    if (block.running_lanes == 0) {
         machine().fault("it reaches into block %d, which has ended", block.index);
+    }
     return block.lds + lds_address(pointer, bytes);
 }
 

@@ -30,18 +30,21 @@ static_assert(sizeof(EncodedMap) <= sizeof(TensorMap));
 
 /// The rules of `cuTensorMapEncodeTiled` and `cuTensorMapEncodeIm2col`.
 inline const char* broken_map_rule(const TensorMapLayout& map) {
-    if (map.rank < (map.is_im2col ? 3 : 1) || map.rank > tensor_map_rank)
+    if (map.rank < (map.is_im2col ? 3 : 1) || map.rank > tensor_map_rank) {
         return "its rank is out of range";
-    if (reinterpret_cast<std::size_t>(map.base) % 16 != 0)
+    }
+    if (reinterpret_cast<std::size_t>(map.base) % 16 != 0) {
         return "its base is not aligned to 16 bytes";
+    }
     if (map.box[0] * map.element_bytes != box_row_bytes) return "a box's row is not 128 bytes";
     if (map.steps[0] != 1) return "the contiguous dimension has a step";
     if (map.is_im2col && (map.box[1] < 1 || map.box[1] > 1024)) return "a box has too many pixels";
     for (int i = 0; i < map.rank; ++i) {
         if (map.lengths[i] < 1 || map.lengths[i] > Long{1} << 32) return "a length is out of range";
         if (map.steps[i] < 1 || map.steps[i] > 8) return "a step is outside 1 to 8";
-        if (!map.is_im2col && (map.box[i] < 1 || map.box[i] > 256))
+        if (!map.is_im2col && (map.box[i] < 1 || map.box[i] > 256)) {
             return "a box's side is outside 1 to 256";
+        }
         if (i > 0 &&
             (map.byte_strides[i] % 16 != 0 || !is_within(map.byte_strides[i], Long{1} << 40))) {
             return "a stride is not a multiple of 16 bytes below 2^40";
@@ -53,8 +56,9 @@ inline const char* broken_map_rule(const TensorMapLayout& map) {
             !is_within(map.upper_corner[i] + limit, 2 * limit)) {
             return "a corner is out of range";
         }
-        if (map.lengths[i + 1] + map.upper_corner[i] <= map.lower_corner[i])
+        if (map.lengths[i + 1] + map.upper_corner[i] <= map.lower_corner[i]) {
             return "its corners cross";
+        }
     }
     return nullptr;
 }
@@ -209,8 +213,9 @@ inline void store_box(const BoxRequest& request, const void* source) {
         Box box;
     };
     for (const int coordinate : request.start) {
-        if (coordinate < 0)
+        if (coordinate < 0) {
             machine().fault("a TMA store has the negative coordinate %d", coordinate);
+        }
     }
     running_lane->stores.add(std::make_unique<Store>(Box(request, source)));
 }

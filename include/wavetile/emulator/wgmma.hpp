@@ -79,12 +79,14 @@ public:
         Matrix<Sum, rows, depth> a;
         Matrix<Sum, depth, n> b;
         for (int at = 0; at < depth; ++at) {
-            for (int row = 0; row < rows; ++row)
+            for (int row = 0; row < rows; ++row) {
                 a[row][at] =
                     factor(&now.a, operands_.a.is_transposed ? at * rows + row : row * depth + at);
-            for (int column = 0; column < n; ++column)
+            }
+            for (int column = 0; column < n; ++column) {
                 b[at][column] = factor(
                     &now.b, operands_.b.is_transposed ? at * n + column : column * depth + at);
+            }
         }
         Matrix<Sum, rows, n> product;
         multiply_collected(a, b, product);
@@ -141,8 +143,9 @@ inline void commit_wgmma() {
 }
 
 inline void wait_for_wgmma(int pending_groups) {
-    if (wave_executes("wgmma.wait_group"))
+    if (wave_executes("wgmma.wait_group")) {
         running_lane->wave->multiplies.finish_all_but(pending_groups);
+    }
 }
 
 }  // namespace wavetile::detail::emulator

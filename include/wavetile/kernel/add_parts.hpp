@@ -19,8 +19,9 @@ struct AddParts {
 
     WAVETILE_DEVICE static void run(const Arguments& arguments, Byte* /*lds*/) {
         if constexpr (OneOf<typename Extras::OutputView, Affine>) {
-            if (arguments.job.output.is_vector)
+            if (arguments.job.output.is_vector) {
                 return add<output_vector>(arguments.job, arguments.extras);
+            }
         }
         add<1>(arguments.job, arguments.extras);
     }
@@ -49,8 +50,9 @@ private:
                 const auto part = arch::load<arch::Space::global, width>(
                     parts + Long{slot} * job.tile_lines * job.tile_columns);
                 WAVETILE_UNROLL
-                for (int i = 0; i < width; ++i)
+                for (int i = 0; i < width; ++i) {
                     total.set(i, add_wrapping(total.get(i), part.get(i)));
+                }
             }
             return total;
         });

@@ -61,6 +61,8 @@ struct Call {
     Array<InputSource, max_epilogue_inputs> inputs{};
     int input_count = 0;
     bool wants_where = false;
+    /// False if the kernel finds the output's offsets from a descriptor of the user's.
+    bool output_folds = true;
     /// The kernel's `Extras`, but for the companions. Null while planning.
     const void* extras = nullptr;
     int extras_bytes = 0;

@@ -10,7 +10,9 @@ namespace wavetile {
 template <class ElementTypes, class Layout, Tiling tiling = Tiling{}, class Epilogue = Identity>
 class ConvTranspose {
     using Extras = detail::ExtrasOf<ElementTypes, Epilogue>;
-    using Views = detail::ConvViews<ConvDirection::backward_data>;
+    /// Named through a template parameter, so that only a file which uses this class compiles them.
+    using Views =
+        typename detail::Dependent<detail::ConvViews<ConvDirection::backward_data>, Layout>::Type;
     using InputType = typename detail::TypesOf<ElementTypes>::Input;
 
     template <int rank>

@@ -45,8 +45,9 @@ struct Phase {
         const Long period = axis.stride / common;
         const Long padded = remainder + axis.pad_before;
         Long tap = 0;
-        while (tap < min(period, axis.taps) && (padded - tap * axis.dilation) % axis.stride != 0)
+        while (tap < min(period, axis.taps) && (padded - tap * axis.dilation) % axis.stride != 0) {
             ++tap;
+        }
         Phase phase{.first_position = remainder,
                     .positions = ceil_div(axis.input - remainder, axis.stride),
                     .taps = {.first = tap,
@@ -150,8 +151,9 @@ private:
 
     /// (group, output channel, input channel, z, y, x), with only these taps.
     auto filters(const StridedTensor& tensor, Array<TapRange, 3> taps) const {
-        for (int i = 0; flips_ && i < 3; ++i)
+        for (int i = 0; flips_ && i < 3; ++i) {
             taps[i] = {axes_[i].taps - 1 - taps[i].first, taps[i].count, -taps[i].step};
+        }
         const auto [z, y, x] = taps.elements;
         return plain(tensor) | unmerge<0>(groups_, tensor.lengths[0] / groups_) |
                slice<3>(z.first, z.count, z.step) | slice<4>(y.first, y.count, y.step) |

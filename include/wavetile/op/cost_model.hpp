@@ -17,8 +17,9 @@ inline constexpr double memory_bytes_per_cycle = 12;
 inline double products_per_cycle(const KernelRecord& kernel, Target target) {
     const std::string_view multiply = kernel.multiply;
     const bool is_wide_type = kernel.input.mantissa_bits > 10;
-    if (multiply == "fma")
+    if (multiply == "fma") {
         return facts_of(target).vendor == Vendor::amd ? 64 : 512.0 / max(kernel.input.bytes, 4);
+    }
     if (is_wide_type) return 128;
     if (multiply == "mfma") return target == Target::gfx942 ? 2048.0 / kernel.input.bytes : 512;
     return (multiply == "wgmma" ? 8192.0 : 4096.0) / kernel.input.bytes;

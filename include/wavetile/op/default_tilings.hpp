@@ -56,8 +56,9 @@ constexpr InstanceList instances_for(const Tiling& wanted, const OperationTraits
         const int long_side = has_room ? 256 : 128;
         // With both operands loaded singly, a large tile would leave room for only one wave a SIMD.
         const bool has_large_tile = operation.a.is_contiguous || operation.b.is_contiguous;
-        if (has_large_tile)
+        if (has_large_tile) {
             offer(is_tall ? long_side : 128, is_tall ? 128 : long_side, MainLoop::staged);
+        }
         if (!arithmetic.is_fma || !has_large_tile) offer(64, 64, MainLoop::staged);
     }
     offer(64, 64, MainLoop::staged, Loads::narrow);

@@ -44,7 +44,16 @@ WAVETILE_NOINLINE inline std::string name_of(const KernelRecord& kernel) {
     return name;
 }
 
-/// A template only so that a file which does not ask does not instantiate the vector.
+// These are templates only so that a file which does not ask does not instantiate the vectors.
+
+template <class Names = std::vector<std::string>>
+Names names_of(const KernelList& kernels) {
+    Names names;
+    names.reserve(kernels.count);
+    for (const KernelRecord& kernel : kernels) names.push_back(name_of(kernel));
+    return names;
+}
+
 template <class Summaries = std::vector<LaunchSummary>>
 WAVETILE_NOINLINE Summaries describe(const Strategy& strategy, const HelperKernels& helpers,
                                      const Call& call, const Device& device) {

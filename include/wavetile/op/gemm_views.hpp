@@ -55,8 +55,9 @@ WAVETILE_NOINLINE inline void add_companions(const Call& call, Long gemm, Affine
         for (int i = 0; i < call.input_count; ++i) is_needed |= call.inputs[i].strides[which] != 0;
         if (!is_needed) continue;
         const AffineMatrix coordinate = call.contraction->coordinate(which, gemm, call.tensors);
-        for (int i = 0; i < call.input_count; ++i)
+        for (int i = 0; i < call.input_count; ++i) {
             add(i, coordinate, call.inputs[i].strides[which]);
+        }
         if (call.wants_where) add(call.input_count + which, coordinate, 1);
     }
     for (int i = 0; i < call.input_count; ++i) {
@@ -70,8 +71,9 @@ WAVETILE_NOINLINE inline bool narrow_positions(AffineMatrix& matrix) {
         const Range range = matrix.position_range(bound);
         if (range.high - range.low > largest_index) return false;
         if (abs(range.low) < largest_index / 2 &&
-            max(range.high, matrix.limits[bound]) < largest_index / 2)
+            max(range.high, matrix.limits[bound]) < largest_index / 2) {
             continue;
+        }
         const Long first_valid = max<Long>(range.low, 0);
         matrix.limits[bound] =
             max<Long>(min(matrix.limits[bound], range.high + 1) - first_valid, 0);

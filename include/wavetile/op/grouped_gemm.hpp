@@ -100,8 +100,9 @@ public:
         const auto needed = workspace_bytes(groups);
         if (!needed) return needed.status();
         const bool uses_workspace = *needed > 0 && workspace.data != nullptr;
-        if (uses_workspace)
+        if (uses_workspace) {
             WAVETILE_TRY(detail::check_workspace(workspace, static_cast<Long>(*needed)));
+        }
 
         const auto kernel = cheapest(*kernels, groups, epilogue, *device);
         if (!kernel) return kernel.status();
@@ -180,8 +181,9 @@ private:
             WAVETILE_TRY(detail::check_pointers(call, kernel));
             WAVETILE_TRY(detail::for_each_gemm(call, [&](const detail::GemmViews& piece) {
                 WAVETILE_TRY(kernel.lower(kernel, call, piece, lowered));
-                for (Long batch = 0; batch < piece.batch(); ++batch)
+                for (Long batch = 0; batch < piece.batch(); ++batch) {
                     WAVETILE_TRY(visit(entry_of(kernel, lowered, batch, first_matrix)));
+                }
                 return Status{};
             }));
             first_matrix += group.problem.batch;

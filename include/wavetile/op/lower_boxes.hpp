@@ -102,9 +102,10 @@ private:
                 "TMA needs positive strides that are multiples of 16 bytes, but {} has one of {}",
                 view_.name, bytes);
         }
-        if (length < 1 || length > int_max)
+        if (length < 1 || length > int_max) {
             return Status::unsupported("TMA cannot take {} with a length of {}", view_.name,
                                        length);
+        }
         layout_.lengths[layout_.rank] = length;
         layout_.byte_strides[layout_.rank++] = bytes;
         return {};
@@ -135,11 +136,13 @@ private:
     WAVETILE_NOINLINE Status add_tiled_dimensions() {
         const AffineSide& lines = matrix_.sides[line_side_];
         for (int i = 0; i < lines.count; ++i) {
-            if (i == 0 || lines.axes[i].step.offset() != 0)
+            if (i == 0 || lines.axes[i].step.offset() != 0) {
                 WAVETILE_TRY(add_tiled_dimension({line_side_, i}));
+            }
         }
-        for (AxisName next = unplaced_axis(); next.exists(); next = unplaced_axis())
+        for (AxisName next = unplaced_axis(); next.exists(); next = unplaced_axis()) {
             WAVETILE_TRY(add_tiled_dimension(next));
+        }
         map_.mode = layout_.rank <= 3 ? BoxMode::tiled_3d : BoxMode::tiled_5d;
         while (layout_.rank < rank_of(map_.mode)) WAVETILE_TRY(add_dimension(1, 0));
         return {};
@@ -165,12 +168,15 @@ private:
         // The walk ends in a dimension with no corners, past whose end it reads zeros.
         const AffineAxis& outermost = pixels.axes[pixels.count - 1];
         const bool has_images = !outermost.is_bounded();
-        for (int i = 0; i < pixels.count - (has_images ? 1 : 0); ++i)
+        for (int i = 0; i < pixels.count - (has_images ? 1 : 0); ++i) {
             WAVETILE_TRY(add_spatial_dimension({line_side_, i}, {}));
-        for (AxisName next = unplaced_axis(); next.exists(); next = unplaced_axis())
+        }
+        for (AxisName next = unplaced_axis(); next.exists(); next = unplaced_axis()) {
             WAVETILE_TRY(add_spatial_dimension({}, next));
-        if (used_bounds_ != (1 << matrix_.bounds) - 1)
+        }
+        if (used_bounds_ != (1 << matrix_.bounds) - 1) {
             return Status::unsupported("all of {} lies in its padding", view_.name);
+        }
         while (layout_.rank < 3) WAVETILE_TRY(add_dimension(1, 0));
         WAVETILE_TRY(has_images ? add_dimension(outermost.length, outermost.step.offset())
                                 : add_dimension(1, 0));
@@ -185,8 +191,9 @@ private:
 
     WAVETILE_NOINLINE Status check_corners(int rank) const {
         const Long limit = corner_limit(rank);
-        if (lowest_corner_ >= -limit && highest_corner_ < limit && largest_offset_ < 2 * limit)
+        if (lowest_corner_ >= -limit && highest_corner_ < limit && largest_offset_ < 2 * limit) {
             return {};
+        }
         return Status::unsupported(
             "TMA reaches {} pixels past the edge, which the padding or the filter of {} exceeds",
             limit, view_.name);
@@ -213,12 +220,14 @@ private:
         const int dimension = layout_.rank;
         if (stride == 0 || dimension > 3) return not_a_window();
         Long step = 1, positions = 1, dilation = 0, taps = 1;
-        if (pixel.exists())
+        if (pixel.exists()) {
             WAVETILE_TRY(measure(axis(pixel), moved_bound, stride, step, positions));
+        }
         if (tap.exists()) WAVETILE_TRY(measure(axis(tap), moved_bound, stride, dilation, taps));
-        if (step < 1 || step > 8)
+        if (step < 1 || step > 8) {
             return Status::unsupported("TMA takes strides of 1 to 8 pixels, but {} has {}",
                                        view_.name, step);
+        }
         WAVETILE_TRY(add_dimension(length, stride));
 
         const Long backward_reach = max<Long>(-dilation * (taps - 1), 0);
@@ -247,8 +256,9 @@ private:
         step = along.step.offset() / stride;
         length = along.length;
         bool is_pure = step * stride == along.step.offset();
-        for (int bound = 0; bound < max_bounds; ++bound)
+        for (int bound = 0; bound < max_bounds; ++bound) {
             is_pure &= along.step.position(bound) == (bound == moved_bound ? step : 0);
+        }
         return is_pure ? Status{} : not_a_window();
     }
 
@@ -267,8 +277,9 @@ private:
         layout_.base = reinterpret_cast<const void*>(address);  // NOLINT(performance-no-int-to-ptr)
         for (const Side side : {batch_side, row_side, column_side}) {
             AffineSide axes = matrix_.sides[side];
-            if (has_extra_axis_ && side == line_side_)
+            if (has_extra_axis_ && side == line_side_) {
                 axes.axes[axes.count++] = {.length = 1, .step = {}};
+            }
             map_.sides[side].indexer = SideIndexer::of(
                 axes, side == line_side_ && layout_.is_im2col ? 1 : view_.run_multiples[side]);
         }

@@ -104,8 +104,9 @@ inline Status lower_tma(const KernelRecord& kernel, const Call& call, const Gemm
                     .n = padded_length(views.d.sides[column_side], n_multiple),
                     .k = padded_length(views.a.sides[column_side], k_multiple)};
     const Long longest = max(lowered.size.k, max(lowered.size.m, lowered.size.n));
-    if (longest > largest_index)
+    if (longest > largest_index) {
         return Status::unsupported("padded for TMA, a side of {} is past 32-bit indices", longest);
+    }
 
     if (views.k() > 0) {
         WAVETILE_TRY(lower_box_map(

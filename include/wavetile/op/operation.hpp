@@ -46,8 +46,9 @@ struct Recipe {
                                    const Extras& extras) {
         Binding<Extras> binding{pointers, inputs.sources, extras};
         for (int i = 0; i < Extras::Inputs::count; ++i) {
-            if (ignores_input(extras.functor, i))
+            if (ignores_input(extras.functor, i)) {
                 binding.inputs[i] = InputSource{.element_bytes = 1, .is_absent = true};
+            }
         }
         return binding;
     }
@@ -76,6 +77,7 @@ Call call_of(const Described& described) {
             .is_swapped = Recipe::is_swapped,
             .input_count = Extras::Inputs::count,
             .wants_where = Extras::wants_where,
+            .output_folds = OneOf<typename Extras::OutputView, Affine>,
             .extras_bytes = sizeof(Extras)};
 }
 

@@ -23,13 +23,10 @@ constexpr HelperKernels helpers_of() {
 
 template <class Recipe>
 std::vector<std::string> instance_names() {
-    std::vector<std::string> names;
-    if (const auto device = backend::current_device()) {
-        if (const auto kernels = KernelTable<Recipe>::for_device(*device)) {
-            for (const KernelRecord& kernel : *kernels) names.push_back(name_of(kernel));
-        }
-    }
-    return names;
+    const auto device = backend::current_device();
+    if (!device) return {};
+    const auto kernels = KernelTable<Recipe>::for_device(*device);
+    return names_of(kernels ? *kernels : KernelList{});
 }
 
 }  // namespace detail
@@ -56,6 +53,9 @@ public:
 
     /// The GEMM kernel's name.
     std::string instance() const { return detail::name_of(*state_.strategy.kernel); }
+
+    /// The names of the kernels that it was picked from.
+    std::vector<std::string> candidates() const { return detail::names_of(state_.kernels); }
 
     std::vector<LaunchSummary> launches() const {
         return detail::describe(state_.strategy, state_.helpers, state_.as_planned(call()),

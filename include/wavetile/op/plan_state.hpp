@@ -31,8 +31,9 @@ struct PlanState {
     }
 
     WAVETILE_NOINLINE Status choose(const Call& call, const PlanOptions& options) {
-        if (options.parts < 0)
+        if (options.parts < 0) {
             return Status::invalid("parts is {}, but must be at least 0", options.parts);
+        }
         if (!is_power_of_two(options.alignment)) {
             return Status::invalid("alignment is {}, but must be a power of two",
                                    options.alignment);
@@ -58,8 +59,9 @@ struct PlanState {
         const Long misalignment = (reinterpret_cast<Long>(call.tensors[first_operand].data) |
                                    reinterpret_cast<Long>(call.tensors[second_operand].data)) &
                                   (min(strategy.options.alignment, widest_access_bytes) - 1);
-        if (misalignment == 0)
+        if (misalignment == 0) {
             return execute(strategy, helpers, call, device, workspace.data, stream);
+        }
 
         const PlanOptions within_workspace{.workspace_limit =
                                                static_cast<std::size_t>(strategy.workspace_bytes)};

@@ -47,10 +47,12 @@ WAVETILE_NOINLINE inline Result<Schedule> choose_schedule(const KernelRecord& ke
                 best = candidate;
             }
         };
-        for (int rounds = 1; rounds <= 3; ++rounds)
+        for (int rounds = 1; rounds <= 3; ++rounds) {
             consider(with_split_k(whole, rounds * workers / whole.whole_tiles));
-        for (int parts = 2; parts < workers / whole.whole_tiles; parts *= 2)
+        }
+        for (int parts = 2; parts < workers / whole.whole_tiles; parts *= 2) {
             consider(with_split_k(whole, parts));
+        }
         if (options.split == Split::automatic) consider(with_stream_k(whole, workers));
     }
     if (partial_sum_bytes(best, kernel) <= room) return best;
@@ -80,8 +82,9 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
         const AccessForm& form = role == call.a_role() ? kernel.instance.a : kernel.instance.b;
         const Repacking repacking =
             plan_repacking(call.tensors[role], form.order, kernel.input.bytes);
-        if (!repacking.is_possible())
+        if (!repacking.is_possible()) {
             return Status::unsupported("{} cannot be repacked", call.names[role]);
+        }
         WAVETILE_TRY(visitor.repack(repacking, call.tensors[role].data, workspace_at(used)));
         call.tensors[role] = repacking.packed;
         call.tensors[role].data = workspace_at(used);
@@ -89,9 +92,10 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
     }
     const auto limit =
         static_cast<Long>(min<std::size_t>(strategy.options.workspace_limit, Long{1} << 60));
-    if (used > limit)
+    if (used > limit) {
         return Status::unsupported("repacking needs {} bytes, but workspace_limit is {}", used,
                                    limit);
+    }
 
     LoweredGemm lowered;
     return for_each_gemm(call, [&](const GemmViews& views) -> Status {

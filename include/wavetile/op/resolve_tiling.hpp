@@ -104,19 +104,22 @@ constexpr TilingRule resolve_staged(GemmInstance& instance, const Tiling& tiling
                                     const OperationTraits& operation,
                                     const Arithmetic& arithmetic) {
     const TargetFacts target = facts_of(arithmetic.target);
-    if (instance.k == 0)
+    if (instance.k == 0) {
         instance.k = min(64 / arithmetic.input_bytes, tiling.loads == Loads::narrow ? 32 : 64);
+    }
     const int row_bytes = instance.k * arithmetic.input_bytes;
     if (!is_power_of_two(row_bytes) || row_bytes < widest_access_bytes ||
         instance.k % arithmetic.instruction_depth != 0) {
         return TilingRule::depth_fits_lds_rows;
     }
     if (instance.cluster != 1) return TilingRule::cluster_fits;
-    if (Long{instance.m + instance.n} * row_bytes > target.lds_bytes)
+    if (Long{instance.m + instance.n} * row_bytes > target.lds_bytes) {
         return TilingRule::tiles_fit_lds;
+    }
     if (const TilingRule rule = choose_waves(instance, tiling, arithmetic);
-        rule != TilingRule::holds)
+        rule != TilingRule::holds) {
         return rule;
+    }
     const int threads = instance.waves_m * instance.waves_n * target.wave_size;
     return choose_loads(instance, operation, tiling.loads, arithmetic, threads);
 }
@@ -145,17 +148,21 @@ constexpr TilingRule resolve_asynchronous(GemmInstance& instance, const Tiling& 
     // A gathering producer keeps its share of the registers, and 8-bit floats need two sets of
     // sums.
     const int most_sums = (uses_tma ? 192 : 128) / (arithmetic.is_8_bit_float ? 2 : 1);
-    if (instance.m * instance.n / (instance.waves_m * 32) > most_sums)
+    if (instance.m * instance.n / (instance.waves_m * 32) > most_sums) {
         return TilingRule::sums_fit_registers;
-    if (instance.cluster > (uses_tma && instance.n % (2 * n_multiple) == 0 ? 2 : 1))
+    }
+    if (instance.cluster > (uses_tma && instance.n % (2 * n_multiple) == 0 ? 2 : 1)) {
         return TilingRule::cluster_fits;
+    }
 
     const int lds_bytes = facts_of(arithmetic.target).lds_bytes;
     instance.stages = tiling.stages > 0 ? tiling.stages : 8;
-    while (tiling.stages == 0 && instance.stages > 2 && async_lds_bytes(instance) > lds_bytes)
+    while (tiling.stages == 0 && instance.stages > 2 && async_lds_bytes(instance) > lds_bytes) {
         --instance.stages;
-    if (instance.stages < 2 || async_lds_bytes(instance) > lds_bytes)
+    }
+    if (instance.stages < 2 || async_lds_bytes(instance) > lds_bytes) {
         return TilingRule::tiles_fit_lds;
+    }
     return uses_tma ? TilingRule::holds
                     : choose_loads(instance, operation, Loads::wide, arithmetic, 128);
 }
@@ -182,8 +189,9 @@ constexpr Resolution resolve_for(MainLoop main_loop, const Tiling& tiling,
 /// `operation` has its operands in the kernel's order already.
 constexpr Resolution resolve(const Tiling& tiling, const OperationTraits& operation,
                              const Arithmetic& arithmetic) {
-    if (tiling.main_loop != MainLoop::automatic)
+    if (tiling.main_loop != MainLoop::automatic) {
         return resolve_for(tiling.main_loop, tiling, operation, arithmetic);
+    }
     if (tiling.waves_m == 0 && tiling.waves_n == 0) {
         // TMA only where it needs no repacking, so that the instance also runs with no workspace.
         const auto is_boxable = [&](const OperandTraits& operand) {

@@ -30,9 +30,14 @@ WAVETILE_NOINLINE inline Status check_pointers(const Call& call, const KernelRec
     constexpr const char* names[max_epilogue_inputs] = {"inputs[0]", "inputs[1]", "inputs[2]",
                                                         "inputs[3]"};
     for (int i = 0; i < call.input_count; ++i) {
-        if (!call.inputs[i].is_absent)
+        if (call.inputs[i].is_like_output && !call.output_folds) {
+            return Status::unsupported("{} is like_output, which needs an output view that folds",
+                                       names[i]);
+        }
+        if (!call.inputs[i].is_absent) {
             WAVETILE_TRY(
                 check_pointer(names[i], call.inputs[i].data, call.inputs[i].element_bytes));
+        }
     }
     return {};
 }

@@ -107,8 +107,9 @@ inline Status launch(const KernelEntry& kernel, const void* arguments, int block
         .lds_bytes = kernel.lds_bytes,
         .cluster = kernel.cluster,
     });
-    if (fault != nullptr)
+    if (fault != nullptr) {
         return {StatusCode::runtime_error, "the emulator found a fault: {}", fault};
+    }
     return {};
 }
 

@@ -85,8 +85,9 @@ struct AffineSide {
 
     bool moves(int bound) const {
         bool any = false;
-        for (const AffineAxis& axis : *this)
+        for (const AffineAxis& axis : *this) {
             any |= axis.length > 1 && axis.step.position(bound) != 0;
+        }
         return any;
     }
 

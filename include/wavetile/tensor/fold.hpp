@@ -85,8 +85,9 @@ struct FoldFacts {
         FoldFacts next = *this;
         next.bounds += new_bounds;
         if (unit_axis > first_axis[dimension]) next.unit_axis += parts - 1;
-        if (unit_axis == first_axis[dimension])
+        if (unit_axis == first_axis[dimension]) {
             next.unit_axis = unit_part < 0 ? -1 : unit_axis + unit_part;
+        }
         for (int i = 0; i < parts; ++i) next.first_axis[dimension + i] = first_axis[dimension] + i;
         for (int d = dimension + 1; d <= rank; ++d) {
             next.first_axis[d + parts - 1] = first_axis[d] + parts - 1;

@@ -34,8 +34,9 @@ struct Fragments {
     WAVETILE_DEVICE Array<Vector<T, length>, rows_per_block> factors(int block, int part) const {
         Array<Vector<T, length>, rows_per_block> result{};
         WAVETILE_UNROLL
-        for (int i = 0; i < rows_per_block; ++i)
+        for (int i = 0; i < rows_per_block; ++i) {
             result[i] = vectors[block][i].template part<length>(part);
+        }
         return result;
     }
 };

@@ -118,8 +118,9 @@ public:
         if constexpr (is_affine) {
             const Place batch = place<detail::batch_side>(start.batch);
             WAVETILE_UNROLL
-            for (int i = 0; i < Tile::row_loads; ++i)
+            for (int i = 0; i < Tile::row_loads; ++i) {
                 rows_[i] = batch + detail::place_row<UnsignedLong, shape, plan>(matrix.map, row(i));
+            }
         }
     }
 
@@ -138,8 +139,9 @@ public:
                 const T* address =
                     arch::offset_by(static_cast<const T*>(matrix_.data), location.offset);
                 tile.loads[i][j] = {};
-                if (location.is_valid)
+                if (location.is_valid) {
                     tile.loads[i][j] = arch::load<arch::Space::global, plan.vector>(address);
+                }
             }
         }
         column_ += plan.columns;
@@ -163,8 +165,9 @@ private:
             const Place element = rows_[i] + column;
             return {static_cast<Long>(element.offset), matrix_.map.contains(element)};
         } else {
-            if (row(i) >= matrix_.map.rows() || column_ + j >= matrix_.map.columns())
+            if (row(i) >= matrix_.map.rows() || column_ + j >= matrix_.map.columns()) {
                 return {0, false};
+            }
             return detail::locate_element(view_, start_.batch, row(i), column_ + j);
         }
     }

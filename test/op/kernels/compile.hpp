@@ -18,8 +18,9 @@ using InputOf = typename detail::TypesOf<ElementTypes>::Input;
 template <class ElementTypes, Tiling tiling>
 std::string type_name() {
     std::string name = number_facts<InputOf<ElementTypes>>.name;
-    if constexpr (!Number<ElementTypes>)
+    if constexpr (!Number<ElementTypes>) {
         name += std::string(" to ") + number_facts<typename ElementTypes::Output>.name;
+    }
     if (tiling.multiply == Multiply::fma) name += " fma";
     if (tiling.swap_operands) name += " swapped";
     return name;
@@ -55,8 +56,9 @@ void compile_gemm() {
     using Operation = Gemm<ElementTypes, A, B, D, tiling>;
     static constexpr GemmOrders orders{A::order, B::order, D::order};
     std::string name = "gemm " + type_name<ElementTypes, tiling>() + " ";
-    for (const MatrixOrder order : {orders.a, orders.b, orders.d})
+    for (const MatrixOrder order : {orders.a, orders.b, orders.d}) {
         name += order == MatrixOrder::row_major ? 'r' : 'c';
+    }
     const auto bind = [name](const GemmProblem& problem) {
         return make_case<Operation, InputOf<ElementTypes>>(
             name + " " + describe(problem), problem,

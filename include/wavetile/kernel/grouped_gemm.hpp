@@ -72,7 +72,7 @@ struct StoreGroupTable {
     }
 };
 
-template <class Kernel, GemmInstance instance, class Extras>
+template <class Kernel, class Extras, MatrixOrder a_order, MatrixOrder b_order>
 struct GroupedKernel : Kernel {
     using Arguments = GroupTable<Extras>;
 
@@ -86,8 +86,8 @@ struct GroupedKernel : Kernel {
         job.output.data = const_cast<void*>(group.output.data);
         job.output.is_vector = group.stores_vectors;
         job.output.partial_sums = nullptr;
-        describe(job.a.map, group.m, group.k, instance.a.order, group.a.leading);
-        describe(job.b.map, group.n, group.k, instance.b.order, group.b.leading);
+        describe(job.a.map, group.m, group.k, a_order, group.a.leading);
+        describe(job.b.map, group.n, group.k, b_order, group.b.leading);
         describe(job.output.map, group.m, group.n, MatrixOrder::row_major, group.output.leading);
 
         Extras extras{.companions = {}, .functor = table.functor};
@@ -103,12 +103,12 @@ struct GroupedKernel : Kernel {
             }
         }
         const int tile = arch::block_index() - group.first_block;
-        const int tiles_across = ceil_div(group.n, instance.n);
+        const int tiles_across = ceil_div(group.n, Kernel::Loaders::BTile::rows);
         const Work work{.tile = {.batch = 0,
                                  .row = arch::wave_uniform(tile / tiles_across),
                                  .column = arch::wave_uniform(tile % tiles_across)},
                         .first_step = 0,
-                        .end_step = ceil_div(group.k, instance.k),
+                        .end_step = ceil_div(group.k, Kernel::Loaders::BTile::columns),
                         .slot = -1};
         Kernel::run_work(job, extras, work, lds);
     }

@@ -22,7 +22,7 @@ inline double products_per_cycle(const KernelRecord& kernel, Target target) {
     }
     if (is_wide_type) return 128;
     if (multiply == "mfma") return target == Target::gfx942 ? 2048.0 / kernel.input.bytes : 512;
-    return (multiply == "wgmma" ? 8192.0 : 4096.0) / kernel.input.bytes;
+    return (multiply == "wgmma" ? 4096.0 : 2048.0) / kernel.input.bytes;
 }
 
 /// Bringing one step's tile of an operand into LDS.

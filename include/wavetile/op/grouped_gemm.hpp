@@ -13,8 +13,8 @@ namespace detail {
 template <MatrixOrder a, MatrixOrder b, MatrixOrder d>
 struct GroupedKind : GemmKind<a, b, d> {
     static constexpr bool wraps_kernel = true;
-    template <class Kernel, GemmInstance instance, class Extras>
-    using Wrapped = GroupedKernel<Kernel, instance, Extras>;
+    template <class Kernel, class Extras, MatrixOrder a_order, MatrixOrder b_order>
+    using Wrapped = GroupedKernel<Kernel, Extras, a_order, b_order>;
 };
 
 constexpr Tiling staged(Tiling tiling) {

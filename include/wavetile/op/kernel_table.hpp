@@ -2,6 +2,7 @@
 // them as records.
 #pragma once
 
+#include "wavetile/kernel/instance_fields.hpp"
 #include "wavetile/kernel/staged_gemm.hpp"
 #include "wavetile/op/default_tilings.hpp"
 #include "wavetile/op/lower_loading.hpp"
@@ -28,9 +29,19 @@ constexpr Arithmetic arithmetic_of() {
             .instruction_depth = Instruction::depth_groups * Instruction::depth_per_lane};
 }
 
+template <class Instruction, class Extras, int... fields>
+struct StagedGemmOf : StagedGemm<Instruction, instance_of({fields...}), Extras> {};
+
+#if !defined(WAVETILE_BACKEND_HIP)
+template <Number Input, class Extras, int... fields>
+struct AsyncGemmOf : AsyncGemm<Input, instance_of({fields...}), Extras> {};
+#endif
+
 /// Targets that share an instruction share the kernel too.
-template <class Kind, class Instruction, Number Input, GemmInstance instance, class Extras>
-constexpr KernelRecord record_of() {
+template <class Kind, class Instruction, Number Input, GemmInstance instance, class Extras,
+          int... all>
+constexpr KernelRecord record_of(Sequence<all...>) {
+    constexpr InstanceFields fields = fields_of(instance);
     KernelRecord record{.instance = instance,
                         .multiply = Instruction::name,
                         .input = number_facts<Input>,
@@ -38,15 +49,17 @@ constexpr KernelRecord record_of() {
                         .sum_bytes = sizeof(SumOf<Input>),
                         .lower = lower_loading};
     if constexpr (instance.main_loop == MainLoop::staged) {
-        using Kernel = StagedGemm<Instruction, instance, Extras>;
+        using Kernel = StagedGemmOf<Instruction, Extras, fields[all]...>;
         if constexpr (requires { Kind::wraps_kernel; }) {
-            record.entry = entry_of<typename Kind::template Wrapped<Kernel, instance, Extras>>();
+            record.entry =
+                entry_of<typename Kind::template Wrapped<Kernel, Extras, instance.a.order,
+                                                         instance.b.order>>();
         } else {
             record.entry = entry_of<Kernel>();
         }
     } else {
 #if !defined(WAVETILE_BACKEND_HIP)
-        record.entry = entry_of<AsyncGemm<Input, instance, Extras>>();
+        record.entry = entry_of<AsyncGemmOf<Input, Extras, fields[all]...>>();
         record.multiply = "wgmma";
         if constexpr (instance.main_loop == MainLoop::tma) record.lower = lower_tma;
 #endif
@@ -68,7 +81,8 @@ class KernelTable {
     static KernelList records(Sequence<all...>) {
         static constexpr Array<KernelRecord, sizeof...(all)> table{
             {record_of<typename Recipe::Kind, InstructionFor<target, Input, multiply>, Input,
-                       list<target>.instances[all], typename Recipe::Extras>()...}};
+                       list<target>.instances[all], typename Recipe::Extras>(
+                Iota<instance_field_count>{})...}};
         return {table.begin(), table.size()};
     }
 

@@ -280,6 +280,7 @@ private:
             if (has_extra_axis_ && side == line_side_) {
                 axes.axes[axes.count++] = {.length = 1, .step = {}};
             }
+            map_.sides[side].has_one_axis = axes.count == 1;
             map_.sides[side].indexer = SideIndexer::of(
                 axes, side == line_side_ && layout_.is_im2col ? 1 : view_.run_multiples[side]);
         }

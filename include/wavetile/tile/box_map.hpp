@@ -11,8 +11,16 @@ struct BoxSide {
     SideIndexer indexer;
     /// What one step along each axis adds to the coordinates.
     Array<BoxCoordinates, max_axes> steps;
+    bool has_one_axis;
 
     WAVETILE_HOST_DEVICE constexpr BoxCoordinates move(BoxCoordinates from, int index) const {
+        // The matrix cores idle while a wave finds where its sums go, so the usual case is kept
+        // short.
+        if (has_one_axis) {
+            WAVETILE_UNROLL
+            for (int i = 0; i < from.size(); ++i) from[i] += index * steps[0][i];
+            return from;
+        }
         const auto digits = indexer.split<max_axes>(index).digits;
         WAVETILE_UNROLL
         for (int axis = 0; axis < max_axes; ++axis) {

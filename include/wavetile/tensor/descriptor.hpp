@@ -126,6 +126,10 @@ struct Transformed {
         WAVETILE_UNROLL
         for (int i = 0; i < upper.size(); ++i) upper[i] = index[first + i];
         const Array<Index, Mapping::lower_rank> lower = mapping.lower(upper);
+        // The transforms below need never see an index that is out of range.
+        if constexpr (requires { mapping.is_valid(lower); }) {
+            if (!mapping.is_valid(lower)) return {0, false};
+        }
 
         Array<Index, Below::rank> below_index{};
         WAVETILE_UNROLL
@@ -134,11 +138,7 @@ struct Transformed {
                              : i < first + lower.size() ? lower[i - first]
                                                         : index[i + growth];
         }
-        Location<Offset> location = below.template locate<Offset>(below_index);
-        if constexpr (requires { mapping.is_valid(lower); }) {
-            location.is_valid = location.is_valid && mapping.is_valid(lower);
-        }
-        return location;
+        return below.template locate<Offset>(below_index);
     }
 };
 

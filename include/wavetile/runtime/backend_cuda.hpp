@@ -45,9 +45,9 @@ inline bool has_body(const KernelEntry& kernel) {
     if ((prepared.load(std::memory_order_acquire) & device_bit) != 0) return true;
 
     cudaFuncAttributes attributes{};
-    if (cudaFuncGetAttributes(&attributes, kernel.address()) != cudaSuccess ||
+    if (cudaFuncGetAttributes(&attributes, kernel.function()) != cudaSuccess ||
         attributes.maxThreadsPerBlock < kernel.threads ||
-        cudaFuncSetAttribute(kernel.address(), cudaFuncAttributeMaxDynamicSharedMemorySize,
+        cudaFuncSetAttribute(kernel.function(), cudaFuncAttributeMaxDynamicSharedMemorySize,
                              kernel.lds_bytes) != cudaSuccess) {
         static_cast<void>(cudaGetLastError());
         return false;
@@ -73,7 +73,7 @@ inline Status launch(const KernelEntry& kernel, const void* arguments, int block
         .attrs = &cluster,
         .numAttrs = kernel.cluster > 1 ? 1U : 0U};
     void* parameters[] = {const_cast<void*>(arguments)};
-    return checked(cudaLaunchKernelExC(&configuration, kernel.address(), parameters),
+    return checked(cudaLaunchKernelExC(&configuration, kernel.function(), parameters),
                    "launching a kernel");
 }
 

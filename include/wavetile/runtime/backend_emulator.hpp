@@ -99,7 +99,7 @@ inline bool has_body(const KernelEntry& /*kernel*/) { return true; }
 inline Status launch(const KernelEntry& kernel, const void* arguments, int blocks,
                      Stream /*stream*/) {
     const char* fault = emulator::run({
-        .body = reinterpret_cast<emulator::KernelBody>(const_cast<void*>(kernel.address())),
+        .body = reinterpret_cast<emulator::KernelBody>(const_cast<void*>(kernel.function())),
         .arguments = arguments,
         .target = emulated_target,
         .blocks = blocks,

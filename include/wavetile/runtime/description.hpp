@@ -32,7 +32,7 @@ namespace detail {
 inline constexpr int max_devices = 64;
 
 struct KernelEntry {
-    /// A `__global__` function, or the emulator's equivalent.
+    /// A `__global__` function, or the emulator's equivalent. Null if the kernel is `loaded`.
     const void* (*address)();
     int threads;
     int lds_bytes;
@@ -40,6 +40,10 @@ struct KernelEntry {
     int cluster;
     /// One bit a device: the kernel's attributes are set there.
     UnsignedLong* prepared_devices;
+    /// The runtime's handle on a kernel that was compiled at run time.
+    const void* loaded = nullptr;
+
+    const void* function() const { return address != nullptr ? address() : loaded; }
 };
 
 }  // namespace detail

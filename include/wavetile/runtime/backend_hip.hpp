@@ -46,10 +46,10 @@ inline Status launch(const KernelEntry& kernel, const void* arguments, int block
     void* parameters[] = {const_cast<void*>(arguments)};
     // LDS is static, so none is asked for here.
     if (kernel.loaded != nullptr) {
-        return checked(
-            hipModuleLaunchKernel(static_cast<hipFunction_t>(const_cast<void*>(kernel.loaded)),
-                                  blocks, 1, 1, kernel.threads, 1, 1, 0, stream, parameters, nullptr),
-            "launching a kernel");
+        return checked(hipModuleLaunchKernel(
+                           static_cast<hipFunction_t>(const_cast<void*>(kernel.loaded)), blocks, 1,
+                           1, kernel.threads, 1, 1, 0, stream, parameters, nullptr),
+                       "launching a kernel");
     }
     return checked(hipLaunchKernel(kernel.address(), dim3(blocks), dim3(kernel.threads), parameters,
                                    0, stream),

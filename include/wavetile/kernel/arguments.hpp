@@ -39,12 +39,26 @@ struct alignas(16) LoadingJob {
     Schedule schedule;
 };
 
+/// The order in which a reduction's steps are taken: the first of every run, then the second of
+/// every run, and so on. Runs often overlap in memory, as a convolution's taps do, and what they
+/// share is then read again while it is still in the cache.
+struct StepOrder {
+    FastDivisor runs;
+    int steps_per_run;
+
+    WAVETILE_HOST_DEVICE constexpr int operator()(int turn) const {
+        const int run = runs.split_off(turn);
+        return run * steps_per_run + turn;
+    }
+};
+
 struct TmaJob {
     BoxMap a;
     BoxMap b;
     /// Meaningful only if `stores_boxes`.
     BoxMap output_boxes;
     bool stores_boxes;
+    StepOrder step_order;
     Output output;
     Schedule schedule;
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wavetile/kernel/box_store.hpp"
+#include "wavetile/kernel/instance_fields.hpp"
 #include "wavetile/kernel/producers.hpp"
 #include "wavetile/kernel/shuffled_store.hpp"
 #include "wavetile/kernel/warpgroup_loop.hpp"
@@ -56,6 +57,8 @@ private:
     static constexpr bool trades_registers = uses_tma && threads == 3 * arch::warpgroup_size;
     static constexpr int producer_registers = 56;
     static constexpr int consumer_registers = 224;
+    /// What a consumer has for sums and results, besides addresses and counters.
+    static constexpr int data_registers = 192;
 
     static constexpr bool can_store_boxes =
         may_store_boxes(instance, sizeof(typename Extras::Element)) && !Extras::wants_where;
@@ -66,24 +69,46 @@ private:
         const int group = wave / Loop::waves_per_group;
         const int row = arch::block_index() % cluster * instance.m + group * Loop::group_rows +
                         wave % Loop::waves_per_group * Sums::block_rows;
-        [[maybe_unused]] Conditional<can_store_boxes, BoxStore<Sums, Extras>, int> boxes{};
-        for_each_work<cluster>(job.schedule, [&](const Work& work) {
-            Sums sums;
-            Loop::run(sums, ring, group, work.end_step - work.first_step);
-            if constexpr (can_store_boxes) {
-                if (job.stores_boxes && work.slot < 0) {
-                    boxes.store(sums, job.output_boxes, arguments.extras, work.tile.batch,
-                                work.tile.row * instance.m * cluster + row,
-                                work.tile.column * instance.n, patch);
-                    return;
-                }
-                boxes.drain();
-            }
+        // Tiles with no steps come only in a launch with no steps at all, so once is enough.
+        Sums sums;
+        Loop::clear(sums);
+        const auto shuffle = [&](const Work& work) {
             Shuffle::store(sums, {.work = work, .row = row, .column = 0}, job.output,
                            arguments.extras, patch);
-        });
-        if constexpr (can_store_boxes) boxes.drain();
+        };
+
+        if constexpr (can_store_boxes) {
+            BoxStore<Sums, Extras, data_registers - Loop::sum_registers> boxes(job.output_boxes,
+                                                                               patch);
+            for_each_work<cluster>(job.schedule, [&](const Work& work) {
+                const int steps = work.end_step - work.first_step;
+                Loop::run(sums, ring, group, steps,
+                          [&](int step) { boxes.send_if_due(step, steps); });
+                boxes.send_the_rest();
+                if (job.stores_boxes && work.slot < 0) {
+                    boxes.take(sums, arguments.extras,
+                               {.batch = work.tile.batch,
+                                .row = work.tile.row * instance.m * cluster + row,
+                                .column = work.tile.column * instance.n});
+                } else {
+                    boxes.drain();
+                    shuffle(work);
+                    boxes.forget_results();
+                }
+            });
+            boxes.send_the_rest();
+            boxes.drain();
+        } else {
+            for_each_work<cluster>(job.schedule, [&](const Work& work) {
+                Loop::run(sums, ring, group, work.end_step - work.first_step, [](int /*step*/) {});
+                shuffle(work);
+            });
+        }
     }
 };
+
+/// The same kernel, named by the instance's fields.
+template <Number Input, class Extras, int... fields>
+struct AsyncGemmOf : AsyncGemm<Input, instance_of({fields...}), Extras> {};
 
 }  // namespace wavetile::detail

@@ -33,13 +33,14 @@ struct TmaProducer {
         if (wave == 0 && arch::elect_one()) {
             arch::prefetch(job.a.tensor_map);
             for_each_work<instance.cluster>(job.schedule, [&](const Work& work) {
-                fill<a>(ring, 0, job.a, work, (work.tile.row * instance.cluster + rank) * a.rows,
-                        0);
+                fill<a>(ring, 0, job.a, job.step_order, work,
+                        (work.tile.row * instance.cluster + rank) * a.rows, 0);
             });
         } else if (wave == 1 && arch::elect_one()) {
             arch::prefetch(job.b.tensor_map);
             for_each_work<instance.cluster>(job.schedule, [&](const Work& work) {
-                fill<b>(ring, a.bytes(), job.b, work, work.tile.column * b.rows, rank);
+                fill<b>(ring, a.bytes(), job.b, job.step_order, work, work.tile.column * b.rows,
+                        rank);
             });
         }
     }
@@ -47,7 +48,8 @@ struct TmaProducer {
 private:
     template <StageTile tile>
     WAVETILE_DEVICE static void fill(auto& ring, int offset_in_stage, const BoxMap& map,
-                                     const Work& work, int first_row, int share) {
+                                     const StepOrder& order, const Work& work, int first_row,
+                                     int share) {
         constexpr int boxes = tile.boxes_per_block();
         constexpr int box_rows = tile.box_rows();
         constexpr int box_bytes = tile.box_bytes();
@@ -59,7 +61,7 @@ private:
         }
         WAVETILE_NO_UNROLL
         for (int step = work.first_step; step < work.end_step; ++step, ring.advance()) {
-            const BoxCoordinates depth = map.sides[column_side].move({}, step * instance.k);
+            const BoxCoordinates depth = map.sides[column_side].move({}, order(step) * instance.k);
             ring.wait_until_empty();
             // The whole tile, since the other blocks' shares arrive here too.
             arch::arrive_expecting(ring.full_barrier(), tile_bytes);

@@ -2,6 +2,7 @@
 // multiply; the next step's tiles are in flight to registers while this step's are multiplied.
 #pragma once
 
+#include "wavetile/kernel/instance_fields.hpp"
 #include "wavetile/kernel/operand_loader.hpp"
 #include "wavetile/kernel/shuffled_store.hpp"
 #include "wavetile/tile/multiply.hpp"
@@ -62,5 +63,9 @@ struct StagedGemm {
         Store::store(sums, corner, job.output, extras, lds + wave * Store::patch_bytes);
     }
 };
+
+/// The same kernel, named by the instance's fields.
+template <class Instruction, class Extras, int... fields>
+struct StagedGemmOf : StagedGemm<Instruction, instance_of({fields...}), Extras> {};
 
 }  // namespace wavetile::detail

@@ -15,20 +15,33 @@ public:
     using Sums = SumTile<arch::WarpSumLayout<SumOf<Input>, 16>, group_rows / waves_per_group,
                          instance.n, arch::wgmma_rows>;
 
-    /// Sets `sums` to the product over the ring's next `steps` stages.
-    WAVETILE_DEVICE static void run(Sums& sums, auto& ring, int group, int steps) {
-        clear(sums);
+    /// Of a lane, while it multiplies.
+    static constexpr int sum_registers =
+        Sums::rows * Sums::columns / arch::warp_size * (OneOf<Input, e4m3, e5m2> ? 2 : 1);
+
+    /// One by one: after `sums = {}` nvcc keeps them in integer registers, and the moves to and
+    /// from those serialise the multiplies.
+    WAVETILE_DEVICE static void clear(Sums& sums) {
+        for_each_index(
+            [&](int down, int across, int i) { arch::pin(sums.blocks[down][across][i] = 0); });
+    }
+
+    /// Sets `sums` to the product over the ring's next `steps` stages, or leaves them if there are
+    /// none. `meanwhile(step)` runs while that step multiplies.
+    WAVETILE_DEVICE static void run(Sums& sums, auto& ring, int group, int steps, auto meanwhile) {
         if constexpr (OneOf<Input, e4m3, e5m2>) {
-            run_promoting(sums, ring, group, steps);
+            run_promoting(sums, ring, group, steps, meanwhile);
         } else {
+            pin(sums);
             // A stage is released one step late, so that the next multiply is always queued.
             int previous_stage = 0;
             WAVETILE_NO_UNROLL
             for (int step = 0; step < steps; ++step, ring.advance()) {
-                start_multiply(sums, ring, group, true);
+                start_multiply(sums, ring, group, step > 0);
                 arch::wgmma_wait<1>();
                 if (step > 0) ring.release(previous_stage);
                 previous_stage = ring.stage();
+                meanwhile(step);
             }
             finish_multiplies(sums);
             if (steps > 0) ring.release(previous_stage);
@@ -38,11 +51,14 @@ public:
 private:
     /// `wgmma` keeps only about 14 bits when it adds 8-bit products, so each step's sums are added
     /// to the total by ordinary instructions.
-    WAVETILE_DEVICE static void run_promoting(Sums& total, auto& ring, int group, int steps) {
+    WAVETILE_DEVICE static void run_promoting(Sums& total, auto& ring, int group, int steps,
+                                              auto meanwhile) {
+        clear(total);
         Sums step_sums;
         WAVETILE_NO_UNROLL
         for (int step = 0; step < steps; ++step, ring.advance()) {
             start_multiply(step_sums, ring, group, false);
+            meanwhile(step);
             finish_multiplies(step_sums);
             ring.release(ring.stage());
             for_each_index([&](int down, int across, int i) {
@@ -78,15 +94,14 @@ private:
 
     WAVETILE_DEVICE static void finish_multiplies(Sums& sums) {
         arch::wgmma_wait<0>();
-        for_each_index(
-            [&](int down, int across, int i) { arch::pin(sums.blocks[down][across][i]); });
+        pin(sums);
     }
 
-    /// One by one: after `sums = {}` nvcc keeps them in integer registers, and the moves to and
-    /// from those serialise the multiplies.
-    WAVETILE_DEVICE static void clear(Sums& sums) {
+    /// Before the loop it also keeps the sums in float registers, whatever the store does with
+    /// their bits.
+    WAVETILE_DEVICE static void pin(Sums& sums) {
         for_each_index(
-            [&](int down, int across, int i) { arch::pin(sums.blocks[down][across][i] = 0); });
+            [&](int down, int across, int i) { arch::pin(sums.blocks[down][across][i]); });
     }
 
     WAVETILE_DEVICE static void for_each_index(auto visit) {

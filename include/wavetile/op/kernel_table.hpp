@@ -2,7 +2,6 @@
 // them as records.
 #pragma once
 
-#include "wavetile/kernel/instance_fields.hpp"
 #include "wavetile/kernel/staged_gemm.hpp"
 #include "wavetile/op/default_tilings.hpp"
 #include "wavetile/op/lower_loading.hpp"
@@ -28,14 +27,6 @@ constexpr Arithmetic arithmetic_of() {
             .instruction_m = Instruction::m,
             .instruction_depth = Instruction::depth_groups * Instruction::depth_per_lane};
 }
-
-template <class Instruction, class Extras, int... fields>
-struct StagedGemmOf : StagedGemm<Instruction, instance_of({fields...}), Extras> {};
-
-#if !defined(WAVETILE_BACKEND_HIP)
-template <Number Input, class Extras, int... fields>
-struct AsyncGemmOf : AsyncGemm<Input, instance_of({fields...}), Extras> {};
-#endif
 
 /// Targets that share an instruction share the kernel too.
 template <class Kind, class Instruction, Number Input, GemmInstance instance, class Extras,

@@ -41,6 +41,17 @@ inline Long padded_length(const AffineSide& side, Long multiple) {
                                        : side.length() / run * round_up(run, multiple);
 }
 
+/// `k` includes the runs' padding.
+inline StepOrder step_order_of(const GemmViews& views, Long k, int step_depth,
+                               bool has_whole_runs) {
+    const Long run =
+        min(views.a.sides[column_side].axes[0].length, views.b.sides[column_side].axes[0].length);
+    const auto steps = static_cast<int>(ceil_div<Long>(k, step_depth));
+    const auto steps_per_run = static_cast<int>(ceil_div<Long>(run, step_depth));
+    if (!has_whole_runs || steps_per_run == 0 || steps % steps_per_run != 0) return {};
+    return {.runs = FastDivisor::of(steps / steps_per_run), .steps_per_run = steps_per_run};
+}
+
 inline Status lower_box_map(const Call& call, const BoxedView& view, const AffineMatrix& matrix,
                             BoxMap& map) {
     TensorMapLayout layout;
@@ -109,6 +120,8 @@ inline Status lower_tma(const KernelRecord& kernel, const Call& call, const Gemm
     }
 
     if (views.k() > 0) {
+        job.step_order = step_order_of(views, lowered.size.k, a_tile.depth(),
+                                       !a_tile.is_transposed() || !b_tile.is_transposed());
         WAVETILE_TRY(lower_box_map(
             call,
             boxed_operand(call.names[call.a_role()], views.a_data, a_tile, m_multiple, k_multiple),

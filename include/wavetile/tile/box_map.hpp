@@ -14,8 +14,7 @@ struct BoxSide {
     bool has_one_axis;
 
     WAVETILE_HOST_DEVICE constexpr BoxCoordinates move(BoxCoordinates from, int index) const {
-        // The matrix cores idle while a wave finds where its sums go, so the usual case is kept
-        // short.
+        // The usual case needs no division.
         if (has_one_axis) {
             WAVETILE_UNROLL
             for (int i = 0; i < from.size(); ++i) from[i] += index * steps[0][i];

@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "wavetile/core/traits.hpp"
+
 namespace wavetile::tune {
 
 /// `device` and `problem` are the key, and are compared byte for byte. All text is UTF-8.
@@ -22,5 +24,11 @@ inline bool is_better(const Entry& entry, const Entry& other) {
     if (entry.is_complete != other.is_complete) return entry.is_complete;
     return entry.milliseconds < other.milliseconds;
 }
+
+/// A line of a results file that holds no entry that this release can use.
+struct SkippedLine {
+    Long number = 0;  ///< From 1.
+    std::string reason{};
+};
 
 }  // namespace wavetile::tune

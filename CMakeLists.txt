@@ -1,7 +1,12 @@
 cmake_minimum_required(VERSION 3.22...3.31)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/wavetile/core/version.hpp)
+file(STRINGS include/wavetile/core/version.hpp version_line REGEX "define WAVETILE_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+
 # The backend decides which compilers are needed, so the languages are enabled later.
-project(wavetile VERSION 0.1.0 DESCRIPTION "GPU kernel templates for HIP and CUDA" LANGUAGES NONE)
+project(wavetile VERSION ${version} DESCRIPTION "GPU kernel templates for HIP and CUDA"
+        LANGUAGES NONE)
 
 add_library(wavetile INTERFACE)
 add_library(wavetile::wavetile ALIAS wavetile)
@@ -12,6 +17,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(script/cmake/Backend.cmake)
+include(script/cmake/Online.cmake)
 target_compile_features(wavetile INTERFACE cxx_std_20)
 
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -32,7 +32,8 @@ struct WarpSumLayout {
 template <Number InputType>
 struct MmaSync : WarpSumLayout<SumOf<InputType>, OneOf<InputType, f64> ? 8 : 16> {
     using Input = InputType;
-    using Sums = typename MmaSync::Sums;
+    // NVRTC does not find this through `MmaSync::Sums`.
+    using Sums = Array<SumOf<Input>, MmaSync::sums_per_lane>;
     static constexpr const char* name = "mma";
     static constexpr int depth_groups = 4;
     static constexpr int depth_per_lane = 8 / number_facts<Input>.bytes;

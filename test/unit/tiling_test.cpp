@@ -8,17 +8,8 @@ namespace {
 
 using detail::TilingRule;
 
-constexpr detail::Arithmetic f16_on_gfx90a{.target = Target::gfx90a,
-                                           .input_bytes = 2,
-                                           .sum_bytes = 4,
-                                           .instruction_m = 32,
-                                           .instruction_depth = 8};
-constexpr detail::Arithmetic f16_on_hopper{.target = Target::sm_90a,
-                                           .input_bytes = 2,
-                                           .sum_bytes = 4,
-                                           .has_wgmma = true,
-                                           .instruction_m = 16,
-                                           .instruction_depth = 16};
+constexpr auto f16_on_gfx90a = detail::arithmetic_of<f16>(Target::gfx90a, Multiply::matrix_core);
+constexpr auto f16_on_hopper = detail::arithmetic_of<f16>(Target::sm_90a, Multiply::matrix_core);
 
 TEST(Tiling, WhatIsNotNamedIsDerived) {
     const auto staged = detail::resolve({.m = 256, .n = 128}, {}, f16_on_gfx90a).instance;

@@ -13,7 +13,6 @@ template <Number InputType, int lanes>
 struct Fma {
     using Input = InputType;
     using Sum = SumOf<Input>;
-    static constexpr const char* name = "fma";
     static constexpr int wave_size = lanes;
     static constexpr int a_rows = 4;
     static constexpr int b_rows = 4;

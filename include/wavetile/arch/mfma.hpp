@@ -1,8 +1,7 @@
 // AMD's matrix instructions (MFMA, or XDLOPS). `matrix_instruction.hpp` explains the members.
 #pragma once
 
-#include "wavetile/core/number.hpp"
-#include "wavetile/core/target.hpp"
+#include "wavetile/arch/instruction_facts.hpp"
 #include "wavetile/core/vector.hpp"
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
@@ -11,28 +10,10 @@
 
 namespace wavetile::arch {
 
-/// The depth of the target's deepest MFMA for this input type, or 0 if it has none. The result is
-/// 32x32, except f64's, which is 16x16.
-template <Number Input>
-WAVETILE_HOST_DEVICE constexpr int mfma_depth(Target target) {
-    if (facts_of(target).vendor != Vendor::amd) return 0;
-    const bool is_gfx908 = target == Target::gfx908;
-    const bool is_gfx942 = target == Target::gfx942;
-    if (OneOf<Input, f32>) return 2;
-    if (OneOf<Input, f16>) return 8;
-    if (OneOf<Input, bf16>) return is_gfx908 ? 4 : 8;
-    if (OneOf<Input, f64>) return is_gfx908 ? 0 : 4;
-    if (OneOf<Input, i8>) return is_gfx942 ? 16 : 8;
-    if (OneOf<Input, tf32>) return is_gfx942 ? 4 : 0;
-    if (OneOf<Input, e4m3_fnuz, e5m2_fnuz>) return is_gfx942 ? 16 : 0;
-    return 0;
-}
-
 template <Number InputType, int k>
 struct Mfma {
     using Input = InputType;
     using Sum = SumOf<Input>;
-    static constexpr const char* name = "mfma";
     static constexpr int wave_size = 64;
     static constexpr int m = OneOf<Input, f64> ? 16 : 32;
     static constexpr int n = m;

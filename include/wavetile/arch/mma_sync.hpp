@@ -1,8 +1,7 @@
 // NVIDIA's synchronous matrix instruction. `matrix_instruction.hpp` explains the members.
 #pragma once
 
-#include "wavetile/core/number.hpp"
-#include "wavetile/core/target.hpp"
+#include "wavetile/arch/instruction_facts.hpp"
 #include "wavetile/core/vector.hpp"
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
@@ -34,7 +33,6 @@ struct MmaSync : WarpSumLayout<SumOf<InputType>, OneOf<InputType, f64> ? 8 : 16>
     using Input = InputType;
     // NVRTC does not find this through `MmaSync::Sums`.
     using Sums = Array<SumOf<Input>, MmaSync::sums_per_lane>;
-    static constexpr const char* name = "mma";
     static constexpr int depth_groups = 4;
     static constexpr int depth_per_lane = 8 / number_facts<Input>.bytes;
     static constexpr int a_rows = MmaSync::m / 8;
@@ -42,8 +40,7 @@ struct MmaSync : WarpSumLayout<SumOf<InputType>, OneOf<InputType, f64> ? 8 : 16>
     using Factors = Vector<StorageOf<Input>, depth_per_lane>;
 
     WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {
-        if (OneOf<Input, e4m3, e5m2>) return target == Target::sm_90a;
-        return OneOf<Input, f16, bf16, tf32, f64, i8> && facts_of(target).vendor == Vendor::nvidia;
+        return has_mma_sync<Input>(target);
     }
 
     WAVETILE_HOST_DEVICE static constexpr int a_row(int lane, int i) { return lane / 4 + 8 * i; }

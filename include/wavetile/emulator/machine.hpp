@@ -100,7 +100,10 @@ struct Block {
     Meeting barrier;
 };
 
+// A kernel that is compiled at run time has a stand-in, which leads to the program's variable.
+#if !defined(WAVETILE_BORROWS_RUNNING_LANE)
 inline thread_local Lane* running_lane = nullptr;
+#endif
 
 /// One thread's share of the GPU. It runs a cluster at a time.
 class Machine {

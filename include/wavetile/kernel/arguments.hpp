@@ -83,6 +83,7 @@ struct RepackJob {
     FastDivisor tiles_across;
 };
 
+inline constexpr int repack_threads = 256;
 inline constexpr int repack_tile = 64;
 /// The rows of a source are all its dimensions but one.
 inline constexpr MatrixShape repack_shape{.row_axes = max_axes};

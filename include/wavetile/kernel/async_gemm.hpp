@@ -14,7 +14,7 @@ namespace wavetile::detail {
 template <Number Input, GemmInstance instance, class Extras>
 struct AsyncGemm {
     static constexpr bool uses_tma = instance.main_loop == MainLoop::tma;
-    static constexpr int threads = arch::warpgroup_size + instance.waves_m * arch::warp_size;
+    static constexpr int threads = async_threads(instance);
     static constexpr int cluster = instance.cluster;
     static constexpr int lds_bytes = async_lds_bytes(instance);
 

@@ -35,6 +35,11 @@ WAVETILE_HOST_DEVICE constexpr bool may_store_boxes(const GemmInstance& instance
            instance.n * element_bytes % box_row_bytes == 0;
 }
 
+/// The producer's warpgroup, and the consumers' waves.
+WAVETILE_HOST_DEVICE constexpr int async_threads(const GemmInstance& instance) {
+    return (4 + instance.waves_m) * 32;
+}
+
 /// The stages come first, then the patches, then two mbarriers for each stage.
 WAVETILE_HOST_DEVICE constexpr int async_lds_bytes(const GemmInstance& instance) {
     return instance.stages * ((instance.m + instance.n) * box_row_bytes + 16) +

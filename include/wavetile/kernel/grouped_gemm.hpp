@@ -4,63 +4,16 @@
 
 #include "wavetile/arch/thread.hpp"
 #include "wavetile/core/target.hpp"
-#include "wavetile/kernel/arguments.hpp"
+#include "wavetile/kernel/group_table.hpp"
 
 namespace wavetile::detail {
-
-struct GroupMatrix {
-    const void* data;
-    /// The stride of the side that is not contiguous.
-    Long leading;
-};
-
-struct GroupCompanion {
-    const void* data;
-    Long origin;
-    Long row_stride;
-    Long column_stride;
-    bool is_vector;
-};
-
-/// Far smaller than a job, so that dozens fit in a kernel's arguments.
-struct GroupHead {
-    GroupMatrix a;
-    GroupMatrix b;
-    GroupMatrix output;
-    int m;
-    int n;
-    int k;
-    int first_block;
-    bool stores_vectors;
-};
-
-template <int companion_count>
-struct Group : GroupHead {
-    Array<GroupCompanion, companion_count> companions;
-};
-template <>
-struct Group<0> : GroupHead {};
-
-template <class Extras>
-struct GroupTable {
-    static constexpr int companion_count = decltype(Extras::companions)::size();
-    using Entry = Group<companion_count>;
-    static constexpr int capacity =
-        (max_argument_bytes - 32 - sizeof(typename Extras::Functor)) / sizeof(Entry);
-
-    /// If not null, the groups are here and not in `entries`.
-    Entry* in_memory;
-    int count;
-    typename Extras::Functor functor;
-    Array<Entry, capacity> entries;
-};
 
 /// Copies the entries in its arguments to memory. Unlike a copy from the host, this needs no host
 /// memory to outlive the call, so it can be captured in a graph.
 template <class Extras>
 struct StoreGroupTable {
     using Arguments = GroupTable<Extras>;
-    static constexpr int threads = 64;
+    static constexpr int threads = store_group_table_threads;
     static constexpr int lds_bytes = 0;
     static_assert(Arguments::capacity <= threads);
 

@@ -44,7 +44,6 @@ struct GemmInstance {
     int stages = 1;
     /// Blocks that work on adjacent rows, and share their tiles of B.
     int cluster = 1;
-    int blocks_per_unit = 1;
     AccessForm a;
     AccessForm b;
     AccessForm output;

@@ -9,7 +9,7 @@
 
 namespace wavetile::detail {
 
-inline constexpr int instance_field_count = 9 + 3 * 7;
+inline constexpr int instance_field_count = 8 + 3 * 7;
 using InstanceFields = Array<int, instance_field_count>;
 
 WAVETILE_HOST_DEVICE constexpr void visit_fields(GemmInstance& instance, auto visit) {
@@ -18,7 +18,7 @@ WAVETILE_HOST_DEVICE constexpr void visit_fields(GemmInstance& instance, auto vi
               form.shape.column_axes, form.shape.bounds);
     };
     visit(instance.main_loop, instance.m, instance.n, instance.k, instance.waves_m,
-          instance.waves_n, instance.stages, instance.cluster, instance.blocks_per_unit);
+          instance.waves_n, instance.stages, instance.cluster);
     visit_form(instance.a);
     visit_form(instance.b);
     visit_form(instance.output);

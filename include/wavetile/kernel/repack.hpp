@@ -13,7 +13,7 @@ template <class T, MatrixOrder order, int wave_size>
 struct Repack {
     using Arguments = RepackJob;
     using Lds = LdsTile<T, repack_tile, repack_tile>;
-    static constexpr int threads = 256;
+    static constexpr int threads = repack_threads;
     static constexpr int lds_bytes = Lds::bytes;
 
     WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "wavetile/arch/thread.hpp"
-#include "wavetile/kernel/instance.hpp"
 #include "wavetile/kernel/output_writer.hpp"
+#include "wavetile/kernel/staged_layout.hpp"
 
 namespace wavetile::detail {
 
@@ -22,20 +22,20 @@ struct WaveCorner {
 template <class Sums, GemmInstance instance, class Extras>
 class ShuffledStore {
     using Sum = typename Sums::Sum;
-    static constexpr bool is_transposed = instance.output.order == MatrixOrder::column_major;
-    static constexpr int piece_rows =
-        gcd(Sums::adjacent_rows, sizeof(Sum) == 8 ? Sums::block_rows : 32);
-    static constexpr int piece_columns = 32;
+    static constexpr ShufflePiece shape =
+        ShufflePiece::of(instance, Sums::adjacent_rows, Sums::block_rows, sizeof(Sum));
+    static constexpr bool is_transposed = shape.is_transposed;
+    static constexpr int piece_rows = shape.rows;
+    static constexpr int piece_columns = ShufflePiece::columns;
     static constexpr int pieces_across = Sums::columns / piece_columns;
     static constexpr int pieces = Sums::rows / piece_rows * pieces_across;
-    static constexpr int lines = is_transposed ? piece_columns : piece_rows;
-    static constexpr int run = is_transposed ? piece_rows : piece_columns;
-    /// The padding spreads the lines over the banks.
-    static constexpr int pitch = run + output_vector;
+    static constexpr int lines = shape.lines();
+    static constexpr int run = shape.run();
+    static constexpr int pitch = shape.pitch();
 
 public:
     /// Of LDS, for each wave.
-    static constexpr int patch_bytes = lines * pitch * static_cast<int>(sizeof(Sum));
+    static constexpr int patch_bytes = shape.bytes();
 
     WAVETILE_DEVICE static void store(const Sums& sums, const WaveCorner& corner,
                                       const Output& output, const Extras& extras,

@@ -14,15 +14,16 @@ struct StagedGemm {
     static constexpr int wave_size = Instruction::wave_size;
     static constexpr int waves = instance.waves_m * instance.waves_n;
     static constexpr int threads = waves * wave_size;
-    static constexpr int blocks_per_unit = instance.blocks_per_unit;
 
     using Arguments = GemmArguments<LoadingJob, Extras>;
     using Loaders = OperandLoaders<StorageOf<typename Instruction::Input>, instance, threads,
                                    wave_size, Extras>;
     using Sums = SumTile<Instruction, instance.m / instance.waves_m, instance.n / instance.waves_n>;
     using Store = ShuffledStore<Sums, instance, Extras>;
-    /// The store reuses the operands' memory.
-    static constexpr int lds_bytes = max(Loaders::stage_bytes, waves* Store::patch_bytes);
+    static constexpr int lds_bytes =
+        staged_lds_bytes(instance, Instruction::m, number_facts<typename Instruction::Input>.bytes,
+                         sizeof(typename Sums::Sum));
+    static_assert(lds_bytes >= Loaders::stage_bytes && lds_bytes >= waves * Store::patch_bytes);
 
     WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {
         return Instruction::runs_on(target) && lds_bytes <= facts_of(target).lds_bytes;

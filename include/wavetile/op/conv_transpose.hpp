@@ -43,7 +43,10 @@ public:
     static Result<Plan<Recipe<rank>, Views, Tensors>> plan(
         const ConvTransposeProblem<rank>& problem, const PlanOptions& options = {}) {
         WAVETILE_TRY(validate(problem));
-        return Plan<Recipe<rank>, Views, Tensors>::make(views_of(problem), options);
+        return Plan<Recipe<rank>, Views, Tensors>::make(
+            views_of(problem),
+            detail::key_of(problem.adjoint(), ConvDirection::backward_data, Layout::order),
+            options);
     }
 };
 

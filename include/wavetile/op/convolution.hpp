@@ -1,6 +1,7 @@
 // The convolution operations.
 #pragma once
 
+#include "wavetile/op/conv_traits.hpp"
 #include "wavetile/op/conv_views.hpp"
 #include "wavetile/op/plan.hpp"
 #include "wavetile/problem/conv_validation.hpp"
@@ -8,33 +9,6 @@
 namespace wavetile {
 
 namespace detail {
-
-/// With the operands in `ConvViews`' order.
-constexpr OperationTraits conv_traits(ConvDirection direction, ChannelOrder order, int rank) {
-    constexpr MatrixOrder row_major = MatrixOrder::row_major;
-    constexpr MatrixOrder column_major = MatrixOrder::column_major;
-    const int axes = rank + 1;
-    const MatrixShape patches{.row_axes = axes, .column_axes = axes, .bounds = axes - 1};
-    const MatrixShape filter{.column_axes = axes};
-    const MatrixShape pixels{.row_axes = axes};
-    const bool is_last = order == ChannelOrder::channels_last;
-
-    if (direction == ConvDirection::backward_weight) {
-        const MatrixOrder along = is_last ? column_major : row_major;
-        return {.a = {along, is_last, transposed(pixels), column_major, false},
-                .b = {along, is_last, patches, column_major, false},
-                .output_shape = filter};
-    }
-    OperationTraits traits{.a = {is_last ? row_major : column_major, is_last, patches},
-                           .b = {row_major, true, filter},
-                           .output_order = is_last ? row_major : column_major,
-                           .output_shape = pixels};
-    if (direction == ConvDirection::backward_data) {
-        traits.b = {column_major, is_last, filter, column_major};
-        traits.prefers_tall_tiles = is_last;
-    }
-    return traits;
-}
 
 template <ConvDirection direction, ChannelOrder order, int rank>
 struct ConvKind {
@@ -80,9 +54,8 @@ struct ConvTensors<ConvDirection::backward_weight, Input, Output, Extras> {
 }  // namespace detail
 
 /// `ElementTypes` is one type such as `f16`, or `Types<Input, Output>`. `Layout` is `Nhwc` or
-/// `Nchw`
-/// (`ChannelsLast` or `ChannelsFirst`): it is how packed tensors lie, and what the kernels are made
-/// for. A problem with other strides still runs.
+/// `Nchw` (`ChannelsLast` or `ChannelsFirst`): it is how packed tensors lie, and what the kernels
+/// are made for. A problem with other strides still runs.
 template <ConvDirection direction, class ElementTypes, class Layout, Tiling tiling = Tiling{},
           class Epilogue = Identity>
 class Convolution {
@@ -121,7 +94,9 @@ public:
     static Result<Plan<Recipe<rank>, Views, Tensors>> plan(const ConvProblem<rank>& problem,
                                                            const PlanOptions& options = {}) {
         WAVETILE_TRY(validate(problem, direction));
-        return Plan<Recipe<rank>, Views, Tensors>::make(Views(problem, Layout::order), options);
+        return Plan<Recipe<rank>, Views, Tensors>::make(
+            Views(problem, Layout::order), detail::key_of(problem, direction, Layout::order),
+            options);
     }
 };
 

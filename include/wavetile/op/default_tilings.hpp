@@ -51,7 +51,8 @@ constexpr InstanceList instances_for(const Tiling& wanted, const OperationTraits
         offer(is_light ? 128 : 64, is_light ? 128 : 64, MainLoop::gather);
     } else if (wanted.loads == Loads::wide) {
         const bool is_tall = operation.prefers_tall_tiles;
-        const bool has_room = is_amd && !arithmetic.is_fma && arithmetic.sum_bytes == 4 &&
+        const bool has_room = is_amd && !arithmetic.instruction.is_fma &&
+                              arithmetic.sum_bytes == 4 &&
                               (is_tall ? operation.a : operation.b).is_contiguous;
         const int long_side = has_room ? 256 : 128;
         // With both operands loaded singly, a large tile would leave room for only one wave a SIMD.
@@ -59,7 +60,7 @@ constexpr InstanceList instances_for(const Tiling& wanted, const OperationTraits
         if (has_large_tile) {
             offer(is_tall ? long_side : 128, is_tall ? 128 : long_side, MainLoop::staged);
         }
-        if (!arithmetic.is_fma || !has_large_tile) offer(64, 64, MainLoop::staged);
+        if (!arithmetic.instruction.is_fma || !has_large_tile) offer(64, 64, MainLoop::staged);
     }
     offer(64, 64, MainLoop::staged, Loads::narrow);
     return list;

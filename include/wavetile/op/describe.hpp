@@ -68,15 +68,16 @@ WAVETILE_NOINLINE Summaries describe(const Strategy& strategy, const HelperKerne
                             .threads = helpers.repack[0].threads});
         return Status{};
     };
-    const auto gemm = [&](const Call&, const Schedule& schedule, LoweredGemm& lowered) {
+    const auto gemm = [&](const Call&, const GemmViews& views, const Schedule& schedule,
+                          LoweredGemm& lowered) {
         launches.push_back({.role = Role::gemm,
                             .instance = name_of(kernel),
                             .blocks = blocks_of(schedule, kernel.instance, device),
                             .threads = kernel.entry.threads,
-                            .batch = lowered.size.batch,
-                            .m = lowered.size.m,
-                            .n = lowered.size.n,
-                            .k = lowered.size.k,
+                            .batch = views.batch(),
+                            .m = views.m(),
+                            .n = views.n(),
+                            .k = views.k(),
                             .k_pack = widest_access_bytes / kernel.input.bytes});
         if (schedule.shares > 0) {
             launches.push_back(

@@ -1,46 +1,12 @@
 // The matrix product: D = epilogue(A * B, further tensors).
 #pragma once
 
+#include "wavetile/op/matrix_views.hpp"
 #include "wavetile/op/plan.hpp"
-#include "wavetile/problem/gemm_validation.hpp"
-#include "wavetile/tensor/fold.hpp"
 
 namespace wavetile {
 
 namespace detail {
-
-class MatrixViews final : public Contraction {
-public:
-    static constexpr Array<const char*, 3> names{"a", "b", "d"};
-
-    MatrixViews(const GemmProblem& problem, const GemmOrders& orders)
-        : tensors_{tensor(problem.a(orders.a), false), tensor(problem.b(orders.b), true),
-                   tensor(problem.d(orders.d), false)} {}
-
-    const StridedTensors& tensors() const { return tensors_; }
-
-    AffineMatrix view(Role role, Long /*gemm*/, const StridedTensors& tensors) const override {
-        const auto dimension = [&](int i) {
-            return axis(tensors[role].lengths[i], tensors[role].strides[i]);
-        };
-        return fold(strided(dimension(0), dimension(4), dimension(1)));
-    }
-
-private:
-    /// Kernels see B transposed, so that both operands are rows by depth.
-    static StridedTensor tensor(GemmProblem::Matrix matrix, bool is_transposed) {
-        if (is_transposed) {
-            matrix = {matrix.batch,        matrix.columns,       matrix.rows,
-                      matrix.batch_stride, matrix.column_stride, matrix.row_stride};
-        }
-        return {.data = nullptr,
-                .lengths = {matrix.batch, matrix.columns, 1, 1, matrix.rows},
-                .strides = {matrix.batch_stride, matrix.column_stride, 0, 0, matrix.row_stride},
-                .contiguous_dimensions = {1, 4}};
-    }
-
-    StridedTensors tensors_;
-};
 
 template <class Input, class Output, class Extras>
 struct GemmTensors {
@@ -55,12 +21,7 @@ struct GemmTensors {
 
 template <MatrixOrder a, MatrixOrder b, MatrixOrder d>
 struct GemmKind {
-    static constexpr OperationTraits traits() {
-        return {.a = {.order = a, .boxed_order = a},
-                .b = {.order = transposed(b), .boxed_order = transposed(b)},
-                .output_order = d,
-                .prefers_tall_tiles = d == MatrixOrder::row_major};
-    }
+    static constexpr OperationTraits traits() { return gemm_traits({a, b, d}); }
 };
 
 }  // namespace detail
@@ -97,7 +58,7 @@ public:
         const GemmProblem& problem, const PlanOptions& options = {}) {
         WAVETILE_TRY(validate(problem, orders));
         return Plan<Recipe, detail::MatrixViews, Tensors>::make(
-            detail::MatrixViews(problem, orders), options);
+            detail::MatrixViews(problem, orders), detail::key_of(problem, orders), options);
     }
 };
 

@@ -46,6 +46,8 @@ struct KernelRecord {
     NumberFacts input;
     NumberFacts output;
     int sum_bytes;
+    /// Its A is the operation's second operand.
+    bool is_swapped;
     /// Fills in the arguments, or names the rule that the views break. Tensor maps are encoded only
     /// for a call that has its extras, since a plan's has no real pointers.
     Status (*lower)(const KernelRecord&, const Call&, const GemmViews&, LoweredGemm&);

@@ -4,58 +4,33 @@
 
 #include "wavetile/kernel/staged_gemm.hpp"
 #include "wavetile/op/default_tilings.hpp"
-#include "wavetile/op/lower_loading.hpp"
+#include "wavetile/op/make_record.hpp"
 #include "wavetile/runtime/launch.hpp"
 
 #if !defined(WAVETILE_BACKEND_HIP)
 #include "wavetile/kernel/async_gemm.hpp"
-#include "wavetile/op/lower_tma.hpp"
 #endif
 
 namespace wavetile::detail {
 
-template <Target target, Number Input, Multiply multiply>
-constexpr Arithmetic arithmetic_of() {
-    using Instruction = InstructionFor<target, Input, multiply>;
-    return {.target = target,
-            .input_bytes = number_facts<Input>.bytes,
-            .sum_bytes = sizeof(SumOf<Input>),
-            .is_8_bit_float = OneOf<Input, e4m3, e5m2>,
-            .has_wgmma = target == Target::sm_90a && multiply == Multiply::matrix_core &&
-                         OneOf<Input, f16, bf16, tf32, i8, e4m3, e5m2>,
-            .is_fma = Instruction::depth_groups == 1,
-            .instruction_m = Instruction::m,
-            .instruction_depth = Instruction::depth_groups * Instruction::depth_per_lane};
-}
-
 /// Targets that share an instruction share the kernel too.
 template <class Kind, class Instruction, Number Input, GemmInstance instance, class Extras,
           int... all>
-constexpr KernelRecord record_of(Sequence<all...>) {
+constexpr KernelEntry gemm_entry_of(Sequence<all...>) {
     constexpr InstanceFields fields = fields_of(instance);
-    KernelRecord record{.instance = instance,
-                        .multiply = Instruction::name,
-                        .input = number_facts<Input>,
-                        .output = number_facts<typename Extras::Element>,
-                        .sum_bytes = sizeof(SumOf<Input>),
-                        .lower = lower_loading};
     if constexpr (instance.main_loop == MainLoop::staged) {
         using Kernel = StagedGemmOf<Instruction, Extras, fields[all]...>;
         if constexpr (requires { Kind::wraps_kernel; }) {
-            record.entry =
-                entry_of<typename Kind::template Wrapped<Kernel, Extras, instance.a.order,
-                                                         instance.b.order>>();
+            return entry_of<typename Kind::template Wrapped<Kernel, Extras, instance.a.order,
+                                                            instance.b.order>>();
         } else {
-            record.entry = entry_of<Kernel>();
+            return entry_of<Kernel>();
         }
     } else {
 #if !defined(WAVETILE_BACKEND_HIP)
-        record.entry = entry_of<AsyncGemmOf<Input, Extras, fields[all]...>>();
-        record.multiply = "wgmma";
-        if constexpr (instance.main_loop == MainLoop::tma) record.lower = lower_tma;
+        return entry_of<AsyncGemmOf<Input, Extras, fields[all]...>>();
 #endif
     }
-    return record;
 }
 
 /// `Recipe` is in `operation.hpp`.
@@ -66,14 +41,21 @@ class KernelTable {
 
     template <Target target>
     static constexpr InstanceList list =
-        instances_for(Recipe::tiling, Recipe::traits, arithmetic_of<target, Input, multiply>());
+        instances_for(Recipe::tiling, Recipe::traits, arithmetic_of<Input>(target, multiply));
 
     template <Target target, int... all>
     static KernelList records(Sequence<all...>) {
-        static constexpr Array<KernelRecord, sizeof...(all)> table{
-            {record_of<typename Recipe::Kind, InstructionFor<target, Input, multiply>, Input,
-                       list<target>.instances[all], typename Recipe::Extras>(
-                Iota<instance_field_count>{})...}};
+        using Instruction = InstructionFor<target, Input, multiply>;
+        using Extras = typename Recipe::Extras;
+        constexpr Arithmetic arithmetic = arithmetic_of<Input>(target, multiply);
+        static_assert(arithmetic.instruction.m == Instruction::m &&
+                      arithmetic.instruction.depth ==
+                          Instruction::depth_groups * Instruction::depth_per_lane);
+        static constexpr Array<KernelRecord, sizeof...(all)> table{{record_of(
+            gemm_entry_of<typename Recipe::Kind, Instruction, Input, list<target>.instances[all],
+                          Extras>(Iota<instance_field_count>{}),
+            list<target>.instances[all], arithmetic, number_facts<typename Extras::Element>,
+            Recipe::is_swapped)...}};
         return {table.begin(), table.size()};
     }
 

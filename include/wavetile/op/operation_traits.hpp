@@ -26,6 +26,12 @@ struct OperationTraits {
     /// Whether the largest tile of the staged main loop is 256x128, rather than 128x256.
     bool prefers_tall_tiles = false;
 
+    /// Operands are ordered so that the output is contiguous along n, unless the user asks
+    /// otherwise.
+    constexpr bool is_swapped(bool swap_operands) const {
+        return (output_order == MatrixOrder::column_major) != swap_operands;
+    }
+
     constexpr OperationTraits swapped(bool should_swap) const {
         if (!should_swap) return *this;
         return {.a = b,

@@ -5,6 +5,7 @@
 #include "wavetile/kernel/repack.hpp"
 #include "wavetile/op/operation.hpp"
 #include "wavetile/op/plan_state.hpp"
+#include "wavetile/problem/problem_key.hpp"
 
 namespace wavetile {
 
@@ -29,37 +30,38 @@ std::vector<std::string> instance_names() {
     return names_of(kernels ? *kernels : KernelList{});
 }
 
+/// A user who named anything in the `Tiling` gets that, and nothing from `tune/`.
+template <class Recipe>
+OperationRecord operation_record_of(std::string problem) {
+    return {.problem = Recipe::tiling == Tiling{} ? std::move(problem) : std::string(),
+            .traits = Recipe::operation,
+            .input = number_facts<typename Recipe::Input>,
+            .output = number_facts<typename Recipe::Extras::Element>,
+            .epilogue = text_of<typename Recipe::Extras::Functor>()};
+}
+
 }  // namespace detail
 
 /// A problem with its kernel chosen. It owns no device memory, is cheap to copy, and may be run
 /// from many threads at once, each with its own workspace.
 template <class Recipe, class Described, class Tensors>
-class Plan {
+class Plan : public detail::PlanBase<Plan<Recipe, Described, Tensors>> {
 public:
-    static Result<Plan> make(const Described& described, const PlanOptions& options) {
+    /// `key` is the problem's, or empty if it has none.
+    static Result<Plan> make(const Described& described, std::string key,
+                             const PlanOptions& options) {
         const auto device = detail::backend::current_device();
         if (!device) return device.status();
-        const auto kernels = detail::KernelTable<Recipe>::for_device(*device);
-        if (!kernels) return kernels.status();
-        Plan plan(described, {.device = *device,
-                              .kernels = *kernels,
-                              .helpers = detail::helpers_of<Recipe>(),
-                              .strategy = {}});
-        WAVETILE_TRY(plan.state_.choose(plan.call(), options));
-        return plan;
-    }
-
-    std::size_t workspace_bytes() const { return state_.strategy.workspace_bytes; }
-
-    /// The GEMM kernel's name.
-    std::string instance() const { return detail::name_of(*state_.strategy.kernel); }
-
-    /// The names of the kernels that it was picked from.
-    std::vector<std::string> candidates() const { return detail::names_of(state_.kernels); }
-
-    std::vector<LaunchSummary> launches() const {
-        return detail::describe(state_.strategy, state_.helpers, state_.as_planned(call()),
-                                state_.device);
+        detail::PlanState state{.device = *device,
+                                .operation = detail::operation_record_of<Recipe>(std::move(key))};
+        if (const auto kernels = detail::KernelTable<Recipe>::for_device(*device)) {
+            state.built_in = *kernels;
+            state.helpers = detail::helpers_of<Recipe>();
+        } else if (!state.has_advisor() || !state.operation.epilogue.is_whole) {
+            return kernels.status();
+        }
+        WAVETILE_TRY(state.choose(detail::call_of<Recipe>(described), options));
+        return Plan(described, std::move(state));
     }
 
     /// Only launches: it does not allocate or wait.
@@ -68,16 +70,16 @@ public:
         const auto binding = Recipe::binding(described_, tensors);
         detail::Call bound = call();
         detail::bind(bound, binding);
-        return state_.run(bound, workspace, stream);
+        return this->state_.run(bound, workspace, stream);
     }
 
 private:
-    Plan(const Described& described, const detail::PlanState& state)
-        : described_(described), state_(state) {}
+    friend detail::PlanBase<Plan>;
+    Plan(const Described& described, detail::PlanState state)
+        : detail::PlanBase<Plan>(std::move(state)), described_(described) {}
     detail::Call call() const { return detail::call_of<Recipe>(described_); }
 
     Described described_;
-    detail::PlanState state_;
 };
 
 }  // namespace wavetile

@@ -1,7 +1,12 @@
-// The part of a plan that is the same for every operation.
+// The part of a plan that is the same for every operation, and the hook by which `tune/` gives it
+// stored results and online instances.
 #pragma once
 
 #include "wavetile/op/describe.hpp"
+#include "wavetile/op/epilogue_text.hpp"
+#include "wavetile/op/operation_traits.hpp"
+#include "wavetile/op/solution_name.hpp"
+#include "wavetile/op/tiling.hpp"
 
 namespace wavetile::detail {
 
@@ -14,15 +19,38 @@ inline Status check_workspace(const Workspace& workspace, Long needed_bytes) {
     return check_pointer("the workspace", workspace.data, widest_access_bytes);
 }
 
+/// All that it takes to compile further kernels for an operation, and to find its stored result.
+struct OperationRecord {
+    /// From `key_of`. Empty if the operation has only its own kernels.
+    std::string problem;
+    /// With the operands in the operation's order.
+    OperationTraits traits;
+    NumberFacts input;
+    NumberFacts output;
+    EpilogueText epilogue;
+};
+
+struct PlanState;
+
+/// Chooses in place of `PlanState::choose_built_in`. Including `<wavetile/tune.hpp>` sets it.
+inline Status (*advisor)(PlanState&, const Call&, const PlanOptions&) = nullptr;
+
 struct PlanState {
     Device device;
-    KernelList kernels;
-    HelperKernels helpers;
-    Strategy strategy;
+    OperationRecord operation;
+    /// Those that were compiled into the program.
+    KernelList built_in{};
+    HelperKernels helpers{};
+    /// Those that a run may fall back on, if its pointers are less aligned than was promised.
+    KernelList kernels{};
+    Strategy strategy{};
+    ChosenBy chosen_by = ChosenBy::estimate;
+
+    bool has_advisor() const { return advisor != nullptr && !operation.problem.empty(); }
 
     /// The call as the planner saw it: with pointers that have only the promised alignment.
-    Call as_planned(Call call) const {
-        const Long address = strategy.options.alignment;
+    static Call as_planned(Call call, const PlanOptions& options) {
+        const Long address = options.alignment;
         for (StridedTensor& tensor : call.tensors) {
             tensor.data =
                 reinterpret_cast<const void*>(address);  // NOLINT(performance-no-int-to-ptr)
@@ -38,18 +66,54 @@ struct PlanState {
             return Status::invalid("alignment is {}, but must be a power of two",
                                    options.alignment);
         }
-        if (options.instance != nullptr) {
-            const KernelRecord* named = kernels.begin();
-            while (named != kernels.end() && name_of(*named) != options.instance) ++named;
-            if (named == kernels.end()) {
-                return Status::invalid("this operation has no instance named {}", options.instance);
-            }
-            kernels = {named, 1};
+        if (int{options.instance != nullptr} + int{options.solution != nullptr} +
+                int{options.solution_index.has_value()} >
+            1) {
+            return Status::invalid("only one of instance, solution and solution_index may be set");
         }
-        strategy.options = options;
-        const auto chosen = choose_strategy(kernels, as_planned(call), options, device);
-        if (chosen) strategy = *chosen;
-        return chosen.status();
+        if (has_advisor()) return advisor(*this, as_planned(call, options), options);
+        if (options.solution_index || options.on_miss != OnMiss::built_in) {
+            return Status::unsupported(
+                "solution_index and on_miss need <wavetile/tune.hpp>, and an operation with the "
+                "default Tiling");
+        }
+        return choose_built_in(as_planned(call, options), options);
+    }
+
+    WAVETILE_NOINLINE Status choose_built_in(const Call& call, const PlanOptions& options) {
+        if (options.instance == nullptr && options.solution == nullptr) {
+            return choose_among(built_in, call, options);
+        }
+        const auto name = name_in(options);
+        if (!name) return name.status();
+        for (const KernelRecord& kernel : built_in) {
+            if (name_of(kernel) == name->instance)
+                return choose_named(kernel, *name, call, options);
+        }
+        return Status::invalid("this operation has no instance named {}",
+                               options.solution != nullptr ? options.solution : options.instance);
+    }
+
+    /// The options must name an instance or a solution.
+    static Result<SolutionName> name_in(const PlanOptions& options) {
+        if (options.solution != nullptr) return SolutionName::parse(options.solution);
+        return SolutionName{options.instance, options.split, options.parts};
+    }
+
+    Status choose_named(const KernelRecord& kernel, const SolutionName& name, const Call& call,
+                        PlanOptions options) {
+        options.split = name.split;
+        options.parts = name.parts;
+        chosen_by = ChosenBy::name;
+        return choose_among({&kernel, 1}, call, options);
+    }
+
+    Status choose_among(const KernelList& offered, const Call& call, const PlanOptions& options) {
+        const auto chosen = choose_strategy(offered, call, options, device);
+        if (!chosen) return chosen.status();
+        kernels = offered;
+        strategy = *chosen;
+        return {};
     }
 
     WAVETILE_NOINLINE Status run(const Call& call, const Workspace& workspace,
@@ -69,6 +133,43 @@ struct PlanState {
         if (!other) return other.status();
         return execute(*other, helpers, call, device, workspace.data, stream);
     }
+};
+
+inline SolutionName solution_of(const Strategy& strategy) {
+    return {name_of(*strategy.kernel), strategy.split, strategy.parts};
+}
+
+/// What every kind of plan can tell. `Derived` has `call()`.
+template <class Derived>
+class PlanBase {
+public:
+    std::size_t workspace_bytes() const { return state_.strategy.workspace_bytes; }
+
+    /// The GEMM kernel's name.
+    std::string instance() const { return name_of(*state_.strategy.kernel); }
+    /// What `PlanOptions::solution` must be to get this plan again.
+    std::string solution() const { return solution_of(state_.strategy).text(); }
+    ChosenBy chosen_by() const { return state_.chosen_by; }
+
+    /// The names of the kernels that it may run.
+    std::vector<std::string> candidates() const { return names_of(state_.kernels); }
+
+    std::vector<LaunchSummary> launches() const {
+        return describe(state_.strategy, state_.helpers,
+                        PlanState::as_planned(call_of_plan(*this), state_.strategy.options),
+                        state_.device);
+    }
+
+    /// For `tune/`.
+    friend const PlanState& state_of_plan(const PlanBase& plan) { return plan.state_; }
+    friend Call call_of_plan(const PlanBase& plan) { return plan.derived_call(); }
+
+private:
+    friend Derived;
+    explicit PlanBase(PlanState state) : state_(std::move(state)) {}
+    Call derived_call() const { return static_cast<const Derived&>(*this).call(); }
+
+    PlanState state_;
 };
 
 }  // namespace wavetile::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 
 #include "wavetile/op/types.hpp"
@@ -17,6 +18,21 @@ enum class Split {
     stream_k,  ///< The steps of the last, partial round of tiles are shared evenly.
 };
 
+/// What planning does about a problem that has no stored tuning result. All but the first need
+/// `<wavetile/tune.hpp>`.
+enum class OnMiss {
+    built_in,  ///< The cost model picks among the kernels in the program.
+    compile,   ///< It picks among all solutions, and the one that it picks is compiled.
+    tune,      ///< The solutions are timed, and the fastest is stored.
+};
+
+enum class ChosenBy {
+    estimate,  ///< The cost model, which times nothing.
+    name,
+    stored_result,
+    measurement,
+};
+
 struct PlanOptions {
     /// The planner uses no more. Every valid problem runs with 0.
     std::size_t workspace_limit = ~std::size_t{0};
@@ -27,9 +43,16 @@ struct PlanOptions {
     /// In bytes, of the pointers that the plan will be run with. Less aligned ones still work with
     /// the default kernels, but may then take a slow one.
     int alignment = 16;
-    /// One of the operation's `instances()`, or null to let the planner pick. One that is unknown
-    /// or cannot take the problem is an error.
+    /// One of the operation's `instances()`, or with `<wavetile/tune.hpp>` any other; or null to
+    /// let the planner pick. One that is unknown or cannot take the problem is an error.
     const char* instance = nullptr;
+    /// Likewise, but the name also says how the reduction is split.
+    const char* solution = nullptr;
+    /// A position in the list that `solutions` gives for the same options.
+    std::optional<int> solution_index{};
+    /// Stored results are used only with `Split::automatic`.
+    bool uses_stored_result = true;
+    OnMiss on_miss = OnMiss::built_in;
 };
 
 /// Scratch memory on the device, aligned to 16 bytes. Its content before a run does not matter.

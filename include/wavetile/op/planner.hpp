@@ -23,6 +23,9 @@ struct Strategy {
     /// The workspace holds the repacked operands, and then the partial sums.
     Long workspace_bytes = 0;
     double cycles = 0;
+    /// What the options came to. It is `automatic` if the call's GEMMs differ in it.
+    Split split = Split::none;
+    int parts = 0;
 };
 
 /// Each section of the workspace starts on a cache line.
@@ -64,7 +67,7 @@ WAVETILE_NOINLINE inline Result<Schedule> choose_schedule(const KernelRecord& ke
 /// What `walk` meets, in the order of launching.
 struct StrategyVisitor {
     FunctionRef<Status(const Repacking&, const void* source, void* destination)> repack;
-    FunctionRef<Status(const Call&, const Schedule&, LoweredGemm&)> gemm;
+    FunctionRef<Status(const Call&, const GemmViews&, const Schedule&, LoweredGemm&)> gemm;
 };
 
 /// Goes through a strategy's launches. Pricing, describing and running are all this one walk, so
@@ -72,6 +75,7 @@ struct StrategyVisitor {
 WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const Device& device,
                                      void* workspace, const StrategyVisitor& visitor) {
     const KernelRecord& kernel = *strategy.kernel;
+    call.is_swapped = kernel.is_swapped;
     const auto workspace_at = [&](Long offset) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): while planning, the workspace is null.
         return reinterpret_cast<void*>(reinterpret_cast<Long>(workspace) + offset);
@@ -104,11 +108,11 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
             choose_schedule(kernel, lowered.size, strategy.options, limit - used, device);
         if (!schedule) return schedule.status();
         lowered.output->partial_sums = workspace_at(used);
-        return visitor.gemm(call, *schedule, lowered);
+        return visitor.gemm(call, views, *schedule, lowered);
     });
 }
 
-/// Fills in the strategy's cycles and workspace.
+/// Fills in the strategy's cycles, workspace and split.
 WAVETILE_NOINLINE inline Status price(Strategy& strategy, Call call, const Device& device) {
     call.extras = nullptr;
     Long partial_bytes = 0;
@@ -117,7 +121,23 @@ WAVETILE_NOINLINE inline Status price(Strategy& strategy, Call call, const Devic
         strategy.cycles += copy_cycles(repacking.bytes, device);
         return Status{};
     };
-    const auto gemm = [&](const Call&, const Schedule& schedule, LoweredGemm&) {
+    bool is_first = true;
+    const auto gemm = [&](const Call&, const GemmViews&, const Schedule& schedule, LoweredGemm&) {
+        const Split split = schedule.shares == 0       ? Split::none
+                            : schedule.shares_straddle ? Split::stream_k
+                                                       : Split::split_k;
+        const int parts = split == Split::split_k ? schedule.shares / schedule.shared_tiles : 0;
+        if (std::exchange(is_first, false)) {
+            strategy.split = split;
+            strategy.parts = parts;
+        } else if (split != strategy.split || parts != strategy.parts) {
+            const bool is_counted =
+                strategy.options.split == Split::split_k && strategy.options.parts > 0;
+            strategy.split = is_counted || strategy.options.split == Split::stream_k
+                                 ? strategy.options.split
+                                 : Split::automatic;
+            strategy.parts = is_counted ? strategy.options.parts : 0;
+        }
         partial_bytes = max(partial_bytes, partial_sum_bytes(schedule, *strategy.kernel));
         strategy.cycles += gemm_cycles(*strategy.kernel, schedule, device);
         return Status{};
@@ -182,7 +202,7 @@ WAVETILE_NOINLINE inline Status execute(const Strategy& strategy, const HelperKe
         const KernelEntry& entry = helpers.repack[static_cast<int>(repacking.source_order())];
         return backend::launch(entry, &job, static_cast<int>(repacking.blocks()), stream);
     };
-    const auto gemm = [&](const Call& repacked, const Schedule& schedule,
+    const auto gemm = [&](const Call& repacked, const GemmViews&, const Schedule& schedule,
                           LoweredGemm& lowered) -> Status {
         WAVETILE_TRY(launch_gemm(kernel, repacked, schedule, device, lowered, stream));
         if (schedule.shares == 0) return {};

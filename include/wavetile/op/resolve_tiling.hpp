@@ -2,27 +2,15 @@
 // breaks.
 #pragma once
 
-#include "wavetile/core/target.hpp"
 #include "wavetile/core/vector.hpp"
 #include "wavetile/kernel/async_layout.hpp"
+#include "wavetile/op/arithmetic.hpp"
 #include "wavetile/op/operation_traits.hpp"
 #include "wavetile/op/tiling.hpp"
 #include "wavetile/op/tiling_rules.hpp"
 #include "wavetile/tile/copy_plan.hpp"
 
 namespace wavetile::detail {
-
-/// An element type on a target, with the instruction that the staged main loop would use.
-struct Arithmetic {
-    Target target;
-    int input_bytes;
-    int sum_bytes;
-    bool is_8_bit_float;
-    bool has_wgmma;
-    bool is_fma;
-    int instruction_m;
-    int instruction_depth;
-};
 
 struct Resolution {
     GemmInstance instance;
@@ -60,9 +48,9 @@ constexpr TilingRule choose_loads(GemmInstance& instance, const OperationTraits&
                                   Loads loads, const Arithmetic& arithmetic, int threads) {
     const int wave_size = facts_of(arithmetic.target).wave_size;
     instance.a = loading_form(operation.a, loads, {instance.m, instance.k, threads, wave_size},
-                              arithmetic.input_bytes);
+                              arithmetic.input.bytes);
     instance.b = loading_form(operation.b, loads, {instance.n, instance.k, threads, wave_size},
-                              arithmetic.input_bytes);
+                              arithmetic.input.bytes);
     return instance.a.vector > 0 && instance.b.vector > 0 ? TilingRule::holds
                                                           : TilingRule::lanes_share_loads;
 }
@@ -77,7 +65,7 @@ constexpr TilingRule choose_waves(GemmInstance& instance, const Tiling& tiling,
         for (int across = 1; down * across * target.wave_size <= 1024; ++across) {
             if ((tiling.waves_m > 0 && down != tiling.waves_m) ||
                 (tiling.waves_n > 0 && across != tiling.waves_n) ||
-                instance.m % (down * max(arithmetic.instruction_m, 16)) != 0 ||
+                instance.m % (down * max(arithmetic.instruction.m, 16)) != 0 ||
                 instance.n % (across * 32) != 0) {
                 continue;
             }
@@ -105,11 +93,11 @@ constexpr TilingRule resolve_staged(GemmInstance& instance, const Tiling& tiling
                                     const Arithmetic& arithmetic) {
     const TargetFacts target = facts_of(arithmetic.target);
     if (instance.k == 0) {
-        instance.k = min(64 / arithmetic.input_bytes, tiling.loads == Loads::narrow ? 32 : 64);
+        instance.k = min(64 / arithmetic.input.bytes, tiling.loads == Loads::narrow ? 32 : 64);
     }
-    const int row_bytes = instance.k * arithmetic.input_bytes;
+    const int row_bytes = instance.k * arithmetic.input.bytes;
     if (!is_power_of_two(row_bytes) || row_bytes < widest_access_bytes ||
-        instance.k % arithmetic.instruction_depth != 0) {
+        instance.k % arithmetic.instruction.depth != 0) {
         return TilingRule::depth_fits_lds_rows;
     }
     if (instance.cluster != 1) return TilingRule::cluster_fits;
@@ -129,9 +117,9 @@ constexpr TilingRule resolve_asynchronous(GemmInstance& instance, const Tiling& 
                                           const Arithmetic& arithmetic) {
     if (!arithmetic.has_wgmma || tiling.loads == Loads::narrow) return TilingRule::target_has_wgmma;
     const bool uses_tma = instance.main_loop == MainLoop::tma;
-    if (instance.k == 0) instance.k = box_row_bytes / arithmetic.input_bytes;
+    if (instance.k == 0) instance.k = box_row_bytes / arithmetic.input.bytes;
     if (uses_tma) {
-        const bool can_transpose = arithmetic.input_bytes == 2;
+        const bool can_transpose = arithmetic.input.bytes == 2;
         if (!can_transpose && !(operation.a.can_be_row_major && operation.b.can_be_row_major)) {
             return TilingRule::tma_reads_operands;
         }
@@ -141,7 +129,7 @@ constexpr TilingRule resolve_asynchronous(GemmInstance& instance, const Tiling& 
     const int n_multiple = uses_tma && instance.b.order == MatrixOrder::column_major ? 64 : 32;
     if ((instance.m != 64 && instance.m != 128 && instance.m != 256) ||
         instance.n % n_multiple != 0 || instance.n > 256 ||
-        instance.k * arithmetic.input_bytes != box_row_bytes) {
+        instance.k * arithmetic.input.bytes != box_row_bytes) {
         return TilingRule::tile_fits_wgmma;
     }
     instance.waves_m = instance.m == 64 ? 4 : 8;
@@ -196,7 +184,7 @@ constexpr Resolution resolve(const Tiling& tiling, const OperationTraits& operat
         // TMA only where it needs no repacking, so that the instance also runs with no workspace.
         const auto is_boxable = [&](const OperandTraits& operand) {
             return operand.is_contiguous &&
-                   (arithmetic.input_bytes == 2 || operand.order == MatrixOrder::row_major);
+                   (arithmetic.input.bytes == 2 || operand.order == MatrixOrder::row_major);
         };
         const bool suits_tma = is_boxable(operation.a) && is_boxable(operation.b);
         const Resolution asynchronous = resolve_for(suits_tma ? MainLoop::tma : MainLoop::gather,

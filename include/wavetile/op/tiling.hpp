@@ -32,6 +32,8 @@ struct Tiling {
     int stages = 0;
     /// With `MainLoop::tma`: 2 makes two blocks share their tiles of B.
     int cluster = 0;
+
+    constexpr bool operator==(const Tiling&) const = default;
 };
 
 }  // namespace wavetile

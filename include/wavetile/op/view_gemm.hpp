@@ -45,7 +45,7 @@ public:
         const ViewProblem<A, B, D>& problem, const PlanOptions& options = {}) {
         const detail::UserViews views(problem);
         WAVETILE_TRY(views.validate(detail::ViewKind<A, B, D>::folds));
-        return Plan<Recipe<A, B, D>, detail::UserViews<A, B, D>, Tensors>::make(views, options);
+        return Plan<Recipe<A, B, D>, detail::UserViews<A, B, D>, Tensors>::make(views, {}, options);
     }
 };
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "wavetile/core/config.hpp"
+#include "wavetile/core/traits.hpp"
 
 namespace wavetile::profiler {
 

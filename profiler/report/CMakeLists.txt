@@ -1,0 +1,9 @@
+add_library(wavetile_report STATIC
+  csv.cpp figures.cpp html.cpp json.cpp output_file.cpp progress.cpp roofline.cpp text.cpp)
+target_link_libraries(wavetile_report
+  PUBLIC wavetile_host PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+# A report is written once a run, so optimising would cost more than it saves. One unity file parses
+# the libraries' headers once.
+target_compile_options(wavetile_report PRIVATE -O0)
+set_target_properties(wavetile_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+wavetile_warnings(wavetile_report)

@@ -22,8 +22,9 @@ namespace {
 std::vector<std::size_t> order_by(const std::vector<double>& keys) {
     std::vector<std::size_t> order(keys.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
+    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+        return keys[a] != keys[b] ? keys[a] < keys[b] : a < b;
+    });
     return order;
 }
 
@@ -188,7 +189,7 @@ private:
         const bool has_code = best != nullptr && !problem.instantiation.empty();
         return fmt::format(
             R"(<details{}><summary>{}</summary>{}<table><tr><th class="text">Solution</th>{})"
-            R"(<th>Workspace bytes</th><th class="text">Outcome</th><th class="text">Reason</th>)"
+            R"(<th>Workspace bytes</th><th class="text">Outcome</th>)"
             "</tr>\n{}</table></details>",
             report_.problems.size() == 1 ? " open" : "", heading,
             has_code ? "<pre>" + markup_text(problem.instantiation) + "</pre>" : "",
@@ -196,13 +197,13 @@ private:
     }
 
     static std::string solution_row(const ProblemReport& problem, const Measurement& measurement) {
-        return fmt::format(R"(<tr{}><td class="text"><code>{}</code></td>{}<td>{}</td>{})"
-                           "<td class=\"text reason\">{}</td></tr>\n",
-                           &measurement == best_of(problem) ? " class=\"best\"" : "",
-                           markup_text(measurement.solution),
-                           figure_cells(figures_of(problem, measurement)),
-                           measurement.workspace_bytes, outcome_cell(measurement),
-                           markup_text(measurement.reason));
+        return fmt::format(
+            R"(<tr{}><td class="text"><code>{}</code><small>{}</small></td>{}<td>{}</td>{}</tr>)"
+            "\n",
+            &measurement == best_of(problem) ? " class=\"best\"" : "",
+            markup_text(measurement.solution), markup_text(measurement.reason),
+            figure_cells(figures_of(problem, measurement)), measurement.workspace_bytes,
+            outcome_cell(measurement));
     }
 
     const Report& report_;

@@ -73,8 +73,8 @@ public:
             if (is_known(memory_peak())) across_.include(ridge(type));
         }
         // Large points go first, so that small ones stay in reach of the pointer.
-        std::stable_sort(plotted_.begin(), plotted_.end(),
-                         [&](std::size_t a, std::size_t b) { return radius(a) > radius(b); });
+        std::sort(plotted_.begin(), plotted_.end(),
+                  [&](std::size_t a, std::size_t b) { return radius(a) > radius(b); });
     }
 
     std::string figure() const {

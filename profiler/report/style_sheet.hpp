@@ -53,7 +53,7 @@ circle:hover { fill-opacity: 1; stroke: var(--ink); stroke-width: 2; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .35rem .6rem; text-align: right; vertical-align: baseline; white-space: nowrap; }
 th { font-size: .85rem; }
-td > code { display: block; min-width: 19rem; }
+td > code { display: block; min-width: 16rem; }
 .text { text-align: left; }
 .problems > tbody { border-top: 1px solid var(--rule); }
 .problems > tbody:target { outline: 2px solid var(--accent); outline-offset: -2px; }
@@ -65,7 +65,7 @@ td > code { display: block; min-width: 19rem; }
 summary { cursor: pointer; font-size: .85rem; overflow-wrap: anywhere; }
 details table { margin-bottom: .5rem; font-size: .85rem; }
 details tr + tr { border-top: 1px solid var(--panel); }
-details .reason { min-width: 9rem; max-width: 24rem; white-space: pre-wrap; overflow-wrap: anywhere; }
+details small { font-size: inherit; white-space: pre-wrap; overflow-wrap: anywhere; }
 .best { background: var(--panel); font-weight: 600; }
 )css";
 

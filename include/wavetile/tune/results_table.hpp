@@ -63,8 +63,9 @@ private:
         // Joining files leaves byte-order marks on later lines too.
         if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
         line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+        const bool is_comment = line.starts_with('#') || line.starts_with("//");
         // Ctrl-Z ends the files that Windows' `copy` joins.
-        return line.starts_with('#') || line == "\x1A" ? std::string_view{} : line;
+        return is_comment || line == "\x1A" ? std::string_view{} : line;
     }
 
     /// With no record at all, it may still be what is left of first writes that were cut short.

@@ -55,6 +55,10 @@ function(wavetile_add_test name)
   endif()
   add_executable(${name} ${test_SOURCES})
   wavetile_kernel_sources(${name} ${test_KERNEL_SOURCES})
+  if(NOT WAVETILE_RESOLVED_BACKEND STREQUAL "hip")
+    # Tests take longer to compile than to run. With HIP the option would reach the kernels too.
+    target_compile_options(${name} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")
+  endif()
   target_link_libraries(${name} PRIVATE wavetile_test_main ${test_LIBRARIES})
   wavetile_warnings(${name})
 

@@ -1,5 +1,7 @@
 // Random problems over every compiled operation: none may be refused, and none wrong.
+#include <atomic>
 #include <cstdlib>
+#include <future>
 #include <set>
 
 #include "op/harness.hpp"
@@ -43,38 +45,46 @@ PlanOptions random_options(Random& random) {
     return options;
 }
 
+testing::AssertionResult passes_problem(Long number) {
+    Random random(number);
+    const Draw draw = Draw::make(random, number);
+    Placement placement{.has_guards = random.one_in(2), .seed = static_cast<UnsignedLong>(number)};
+    const bool is_aligned = random.one_in(2);
+    for (Long& shift : placement.shifts) shift = is_aligned ? 0 : random.between(0, 3);
+
+    Trial trial(draw.tested, placement);
+    PlanOptions options = random_options(random);
+    if (!is_aligned && random.one_in(2)) options.alignment = draw.tested.input_type->facts.bytes;
+    auto result = trial.passes_directly();
+    if (result) result = trial.passes_planned(options);
+    if (!result) return result;
+    EXPECT_LE(require(draw.tested.plan(options)).workspace_bytes, options.workspace_limit);
+
+    // Small problems would otherwise never reach the large tiles.
+    if (!is_aligned) options.alignment = draw.tested.input_type->facts.bytes;
+    const auto instances = draw.operation->instances();
+    options.instance =
+        instances[random.between(0, static_cast<Long>(instances.size()) - 2)].c_str();
+    const auto plan = draw.tested.plan(options);
+    return plan ? trial.passes_with(*plan) : result;
+}
+
 TEST(Sweep, NoProblemIsRefusedOrWrong) {
     const Long count = problem_count();
-    int failures = 0;
-    for (Long number = 0; number < count && failures < 10; ++number) {
-        SCOPED_TRACE("problem " + std::to_string(number));
-        Random random(number);
-        const Draw draw = Draw::make(random, number);
-        Placement placement{.has_guards = random.one_in(2),
-                            .seed = static_cast<UnsignedLong>(number)};
-        const bool is_aligned = random.one_in(2);
-        for (Long& shift : placement.shifts) shift = is_aligned ? 0 : random.between(0, 3);
-
-        Trial trial(draw.tested, placement);
-        PlanOptions options = random_options(random);
-        if (!is_aligned && random.one_in(2)) {
-            options.alignment = draw.tested.input_type->facts.bytes;
+    std::atomic<Long> next = 0;
+    std::atomic<int> failures = 0;
+    const auto work = [&] {
+        for (Long number = next++; number < count && failures < 10; number = next++) {
+            const auto result = passes_problem(number);
+            EXPECT_TRUE(result) << "problem " << number;
+            failures += result ? 0 : 1;
         }
-        auto result = trial.passes_directly();
-        if (result) result = trial.passes_planned(options);
-        EXPECT_LE(require(draw.tested.plan(options)).workspace_bytes, options.workspace_limit);
-
-        // Small problems would otherwise never reach the large tiles.
-        if (!is_aligned) options.alignment = draw.tested.input_type->facts.bytes;
-        const auto instances = draw.operation->instances();
-        options.instance =
-            instances[random.between(0, static_cast<Long>(instances.size()) - 2)].c_str();
-        if (const auto plan = draw.tested.plan(options); result && plan) {
-            result = trial.passes_with(*plan);
-        }
-        EXPECT_TRUE(result);
-        failures += result ? 0 : 1;
-    }
+    };
+    // Beside a GPU, the host's reference is what takes the time. The emulator uses every core
+    // itself.
+    std::vector<std::future<void>> workers(device().is_emulated ? 1 : 6);
+    for (auto& worker : workers) worker = std::async(std::launch::async, work);
+    for (auto& worker : workers) worker.get();
     RecordProperty("problems", static_cast<int>(count));
     std::cout << count << " random problems\n";
 }

@@ -68,19 +68,23 @@ struct MmaSyncLayout {
     }
 };
 
+/// Not a lambda, which g++ would spend seconds trying to evaluate while it compiles.
+template <class T>
+Array<std::vector<float>, 2> decode_every_pattern() {
+    constexpr Word patterns = 1U << (8 * sizeof(T));
+    Array<std::vector<float>, 2> both;
+    for (Word bits = 0; bits < patterns; ++bits) {
+        const bool is_flushed = sizeof(T) == 2 && (bits & T::Format::infinity) == 0;
+        both[0].push_back(decode<typename T::Format>(bits));
+        both[1].push_back(is_flushed ? 0 : both[0].back());
+    }
+    return both;
+}
+
 /// Every pattern of a narrow float, widened. Decoding each time would be a third of the emulation.
 template <class T>
 const float* widened_patterns(bool flush_subnormals) {
-    static const auto tables = [] {
-        constexpr Word patterns = 1U << (8 * sizeof(T));
-        Array<std::vector<float>, 2> both;
-        for (Word bits = 0; bits < patterns; ++bits) {
-            const bool is_flushed = sizeof(T) == 2 && (bits & T::Format::infinity) == 0;
-            both[0].push_back(decode<typename T::Format>(bits));
-            both[1].push_back(is_flushed ? 0 : both[0].back());
-        }
-        return both;
-    }();
+    static const auto tables = decode_every_pattern<T>();
     return tables[flush_subnormals ? 1 : 0].data();
 }
 

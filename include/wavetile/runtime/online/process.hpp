@@ -26,7 +26,7 @@ inline std::optional<fs::path> find_program(const std::string& name) {
     const std::string directories = environment("PATH");
     for (std::size_t start = 0, end = 0; start < directories.size(); start = end + 1) {
         end = std::min(directories.find(':', start), directories.size());
-        const fs::path path = fs::path(directories.substr(start, end - start)) / name;
+        fs::path path = fs::path(directories.substr(start, end - start)) / name;
         if (path.is_absolute() && can_run(path)) return path;
     }
     return std::nullopt;

@@ -66,10 +66,10 @@ private:
     }
 
     static void absorb(State& state, std::string_view blocks) {
-        for (; !blocks.empty(); blocks.remove_prefix(block_bytes)) compress(state, blocks.data());
+        for (; !blocks.empty(); blocks.remove_prefix(block_bytes)) compress(state, blocks);
     }
 
-    static void compress(State& state, const char* block) {
+    static void compress(State& state, std::string_view block) {
         std::uint32_t words[rounds] = {};
         for (std::size_t i = 0; i < block_bytes; ++i) {
             words[i / 4] = words[i / 4] << 8 | static_cast<unsigned char>(block[i]);

@@ -1,0 +1,6 @@
+wavetile_add_test(online_test LABELS sanitize SOURCES cache_test.cpp compile_and_run_test.cpp)
+target_compile_definitions(online_test PRIVATE
+  "WAVETILE_SOURCE_HEADERS=\"${PROJECT_SOURCE_DIR}/include\"")
+
+# A program of its own, so that the sanitizers never see the vendors' libraries.
+wavetile_add_test(gpu_compilers_test SOURCES gpu_compilers_test.cpp)

@@ -19,6 +19,21 @@ inline Status check_workspace(const Workspace& workspace, Long needed_bytes) {
     return check_pointer("the workspace", workspace.data, widest_access_bytes);
 }
 
+WAVETILE_NOINLINE inline Status check_options(const PlanOptions& options) {
+    if (options.parts < 0) {
+        return Status::invalid("parts is {}, but must be at least 0", options.parts);
+    }
+    if (!is_power_of_two(options.alignment)) {
+        return Status::invalid("alignment is {}, but must be a power of two", options.alignment);
+    }
+    if (int{options.instance != nullptr} + int{options.solution != nullptr} +
+            int{options.solution_index.has_value()} >
+        1) {
+        return Status::invalid("only one of instance, solution and solution_index may be set");
+    }
+    return {};
+}
+
 /// All that it takes to compile further kernels for an operation, and to find its stored result.
 struct OperationRecord {
     /// From `key_of`. Empty if the operation has only its own kernels.
@@ -59,18 +74,7 @@ struct PlanState {
     }
 
     WAVETILE_NOINLINE Status choose(const Call& call, const PlanOptions& options) {
-        if (options.parts < 0) {
-            return Status::invalid("parts is {}, but must be at least 0", options.parts);
-        }
-        if (!is_power_of_two(options.alignment)) {
-            return Status::invalid("alignment is {}, but must be a power of two",
-                                   options.alignment);
-        }
-        if (int{options.instance != nullptr} + int{options.solution != nullptr} +
-                int{options.solution_index.has_value()} >
-            1) {
-            return Status::invalid("only one of instance, solution and solution_index may be set");
-        }
+        WAVETILE_TRY(check_options(options));
         if (has_advisor()) return advisor(*this, as_planned(call, options), options);
         if (options.solution_index || options.on_miss != OnMiss::built_in) {
             return Status::unsupported(
@@ -127,10 +131,16 @@ struct PlanState {
             return execute(strategy, helpers, call, device, workspace.data, stream);
         }
 
-        const PlanOptions within_workspace{.workspace_limit =
-                                               static_cast<std::size_t>(strategy.workspace_bytes)};
+        // A plan with online kernels has only the helpers that it was going to need.
+        const PlanOptions within_workspace{
+            .workspace_limit = static_cast<std::size_t>(strategy.workspace_bytes),
+            .split = helpers.add_parts.function() != nullptr ? Split::automatic : Split::none};
         const auto other = choose_strategy(kernels, call, within_workspace, device);
         if (!other) return other.status();
+        if (other->repacks_any() && helpers.repack[0].function() == nullptr) {
+            return Status::unsupported("the operands are not aligned to {} bytes, as was planned",
+                                       strategy.options.alignment);
+        }
         return execute(*other, helpers, call, device, workspace.data, stream);
     }
 };

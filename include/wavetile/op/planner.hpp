@@ -26,6 +26,8 @@ struct Strategy {
     /// What the options came to. It is `automatic` if the call's GEMMs differ in it.
     Split split = Split::none;
     int parts = 0;
+
+    bool repacks_any() const { return repacks[first_operand] || repacks[second_operand]; }
 };
 
 /// Each section of the workspace starts on a cache line.

@@ -1,0 +1,130 @@
+// How a plan is chosen once stored results and the online compiler are at hand.
+#pragma once
+
+#include <cstdlib>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "wavetile/tune/tuner.hpp"
+
+namespace wavetile::detail {
+
+class Advisor {
+public:
+    Advisor(const Task& task, const PlanOptions& options) : task_(task), options_(options) {}
+
+    Result<PlanState> choose() {
+        if (options_.instance != nullptr || options_.solution != nullptr) {
+            const auto name = PlanState::name_in(options_);
+            if (!name) return name.status();
+            return take(Offer::named(task_, *name, options_), ChosenBy::name);
+        }
+        if (options_.solution_index) return choose_by_index(*options_.solution_index);
+
+        const bool is_open = options_.split == Split::automatic;
+        if (is_open && options_.uses_stored_result) {
+            if (auto state = choose_stored()) return *std::move(state);
+        }
+        if (is_open && tunes_on_miss() && !task_.call.tensors[result].is_empty()) {
+            auto state = choose_by_tuning();
+            if (state) return state;
+            warn_once("the cost model chooses, since tuning failed: " + state.status().message());
+        }
+        return choose_by_estimate();
+    }
+
+    const std::vector<Compilation>& compilations() const { return compilations_; }
+
+private:
+    bool tunes_on_miss() const {
+        const char* asked = std::getenv("WAVETILE_TUNE");
+        return options_.on_miss == OnMiss::tune ||
+               (asked != nullptr && std::string_view(asked) == "1");
+    }
+
+    Result<PlanState> take(const Result<Offer>& offer, ChosenBy chosen_by) {
+        if (!offer) return offer.status();
+        auto state = state_with(task_, offer->kernel, offer->strategy, compilations_);
+        if (!state) return state;
+        state->chosen_by = chosen_by;
+        if (chosen_by != ChosenBy::name && state->built_in.count > 0)
+            state->kernels = state->built_in;
+        return state;
+    }
+
+    Result<PlanState> take(const std::string& solution, ChosenBy chosen_by) {
+        const auto name = SolutionName::parse(kept(solution));
+        if (!name) return name.status();
+        return take(Offer::named(task_, *name, options_), chosen_by);
+    }
+
+    Result<PlanState> choose_by_index(int index) {
+        const std::vector<Offer> offers = offers_for(task_, options_);
+        if (!is_within<Long>(index, std::ssize(offers))) {
+            return Status::invalid("solution_index is {}, but the problem has {} solutions", index,
+                                   static_cast<Long>(offers.size()));
+        }
+        return take(offers[index], ChosenBy::name);
+    }
+
+    std::optional<PlanState> choose_stored() {
+        const std::string device = tune::device_key(task_.state.device);
+        const std::string own_key = restricted_key(task_, options_);
+        for (const std::string& key : {own_key, problem_key(task_, options_)}) {
+            const auto entry = tune::results_in().find(device, key);
+            if (!entry) continue;
+            auto state = take(entry->solution, ChosenBy::stored_result);
+            if (state) return *std::move(state);
+            // It is no fault of a result that it needs more than this caller allows.
+            if (key == own_key) {
+                warn_once("the stored result for \"" + key +
+                          "\" is skipped: " + state.status().message());
+            }
+        }
+        return std::nullopt;
+    }
+
+    Result<PlanState> choose_by_tuning() {
+        const auto tuned = Tuner(task_, {.workspace_limit = options_.workspace_limit,
+                                         .alignment = options_.alignment})
+                               .run();
+        if (!tuned) return tuned.status();
+        return take(tuned->best.solution, ChosenBy::measurement);
+    }
+
+    Result<PlanState> choose_by_estimate() {
+        if (task_.state.built_in.count > 0 && options_.on_miss != OnMiss::compile) {
+            PlanState state = task_.state;
+            WAVETILE_TRY(state.choose_built_in(task_.call, options_));
+            return state;
+        }
+        std::optional<Offer> best;
+        Status refusal;
+        for (const OfferedKernel& kernel : task_.kernels()) {
+            const auto offer = Offer::of(task_, kernel, options_);
+            if (!offer) refusal = offer.status();
+            if (offer && (!best || offer->strategy.cycles < best->strategy.cycles)) best = *offer;
+        }
+        if (!best) return refusal;
+        return take(*best, ChosenBy::estimate);
+    }
+
+    const Task& task_;
+    const PlanOptions& options_;
+    std::vector<Compilation> compilations_;
+};
+
+inline Status advise(PlanState& state, const Call& call, const PlanOptions& options) {
+    const Task task{.state = state, .call = call};
+    auto chosen = Advisor(task, options).choose();
+    if (chosen) state = *std::move(chosen);
+    return chosen.status();
+}
+
+/// So it is enough that one file of a program includes this header.
+inline const bool is_advising = (advisor = advise) != nullptr;
+
+}  // namespace wavetile::detail

@@ -1,0 +1,188 @@
+// Times candidates against each other, and lets the fastest win once its numbers are right.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "wavetile/runtime/replay.hpp"
+#include "wavetile/tune/scratch_tensors.hpp"
+
+namespace wavetile {
+
+/// What became of one solution in a search.
+struct Trial {
+    enum class Outcome {
+        won,  ///< It was the fastest whose output was right.
+        timed,
+        dropped,  ///< Its first runs were too slow to go on.
+        wrong,
+        failed,  ///< To compile or to run.
+        out_of_time,
+    };
+
+    std::string solution;
+    Outcome outcome = Outcome::out_of_time;
+    double milliseconds = 0;
+    std::size_t workspace_bytes = 0;
+    std::string reason{};
+};
+
+namespace detail {
+
+/// Queues one run on these tensors.
+using Contestant = std::function<Status(const Array<const void*, 3>& pointers, Stream)>;
+
+class Contest {
+public:
+    /// The tensors must be filled with reals. The emulator's times do not improve with repeats.
+    Contest(ScratchTensors& tensors, Stream stream, bool is_emulated)
+        : tensors_(tensors), stream_(stream), is_emulated_(is_emulated) {}
+
+    bool has_entrants() const { return !entrants_.empty(); }
+
+    /// `trial` must stay where it is until the winner is known.
+    void enter(Trial& trial, const Contestant& run) {
+        const Status status = time(trial, run);
+        if (status) {
+            entrants_.push_back({&trial, run});
+        } else {
+            trial.outcome = Trial::Outcome::failed;
+            trial.reason = status.message();
+        }
+    }
+
+    /// A GPU's clock drifts while the candidates take their turns, so the leaders race again.
+    Status rerun_leaders() {
+        sort_entrants();
+        constexpr std::size_t most_leaders = 4;
+        constexpr int rounds = 5;
+        std::vector<Timing> timings;
+        for (const Entrant& entrant : entrants_) {
+            if (timings.size() == most_leaders || entrant.trial->milliseconds > 1.1 * fastest_)
+                break;
+            auto timing = timing_of(entrant.run, entrant.trial->milliseconds);
+            if (!timing) return timing.status();
+            timings.push_back(*std::move(timing));
+        }
+        if (timings.size() < 2) return {};
+        for (int round = 0; round < rounds; ++round) {
+            for (Timing& timing : timings) WAVETILE_TRY(timing.sample());
+        }
+        for (std::size_t i = 0; i < timings.size(); ++i) {
+            entrants_[i].trial->milliseconds = timings[i].median();
+        }
+        leaders_ = timings.size();
+        return {};
+    }
+
+    /// Checks the entrants against `trusted`, fastest first, until one agrees with it.
+    Result<const Trial*> winner(const Contestant& trusted) {
+        sort_entrants();
+        WAVETILE_TRY(tensors_.fill(ScratchTensors::Values::small_integers));
+        std::vector<Byte> expected, actual;
+        WAVETILE_TRY(output_of(trusted, expected));
+        for (const auto& [trial, run] : entrants_) {
+            Status status = output_of(run, actual);
+            trial->outcome = status ? Trial::Outcome::wrong : Trial::Outcome::failed;
+            if (status) status = tensors_.compare(actual, expected);
+            if (status) {
+                trial->outcome = Trial::Outcome::won;
+                return trial;
+            }
+            trial->reason = status.message();
+        }
+        return Status(StatusCode::runtime_error, "no solution ran and gave the right output");
+    }
+
+private:
+    struct Entrant {
+        Trial* trial;
+        Contestant run;
+    };
+
+    struct Timing {
+        Replay replay;
+        int runs;
+        std::vector<double> samples{};
+
+        Status sample() {
+            const auto milliseconds = replay.milliseconds();
+            if (milliseconds) samples.push_back(*milliseconds / runs);
+            return milliseconds.status();
+        }
+        double median() {
+            std::ranges::sort(samples);
+            return samples[samples.size() / 2];
+        }
+    };
+
+    /// Enough runs, on one copy of the tensors after another, to last about a millisecond.
+    Result<Timing> timing_of(const Contestant& run, double milliseconds) const {
+        const int runs = static_cast<int>(std::clamp(std::ceil(1 / milliseconds), 1.0, 32.0));
+        const auto replay = Replay::record(
+            [&tensors = tensors_, run, runs](Stream stream) -> Status {
+                for (int turn = 0; turn < runs; ++turn)
+                    WAVETILE_TRY(run(tensors.pointers(turn), stream));
+                return {};
+            },
+            stream_);
+        if (!replay) return replay.status();
+        return Timing{.replay = *replay, .runs = runs};
+    }
+
+    Status time(Trial& trial, const Contestant& run) {
+        // The first run of a kernel on a GPU also loads it.
+        for (int turn = 0; turn < (is_emulated_ ? 1 : 2); ++turn) {
+            const auto first = Replay::milliseconds_of(
+                [&](Stream stream) { return run(tensors_.pointers(turn), stream); }, stream_);
+            if (!first) return first.status();
+            trial.milliseconds = *first;
+        }
+        // A single run also holds the host's time to launch it.
+        constexpr double launch_milliseconds = 0.05;
+        trial.outcome = Trial::Outcome::dropped;
+        if (trial.milliseconds > 1.5 * fastest_ + launch_milliseconds) return {};
+
+        if (!is_emulated_) {
+            auto timing = timing_of(run, trial.milliseconds);
+            if (!timing) return timing.status();
+            for (int i = 0; i < 3; ++i) WAVETILE_TRY(timing->sample());
+            trial.milliseconds = timing->median();
+        }
+        trial.outcome = Trial::Outcome::timed;
+        fastest_ = min(fastest_, trial.milliseconds);
+        return {};
+    }
+
+    /// The leaders' second times compare only with each other.
+    void sort_entrants() {
+        const auto time_of = [](const Entrant& entrant) { return entrant.trial->milliseconds; };
+        const auto rest = entrants_.begin() + static_cast<Long>(leaders_);
+        std::ranges::stable_sort(entrants_.begin(), rest, {}, time_of);
+        std::ranges::stable_sort(rest, entrants_.end(), {}, time_of);
+    }
+
+    Status output_of(const Contestant& run, std::vector<Byte>& output) {
+        WAVETILE_TRY(tensors_.poison_output());
+        WAVETILE_TRY(run(tensors_.pointers(0), stream_));
+        WAVETILE_TRY(synchronize(stream_));
+        return tensors_.download_output(output);
+    }
+
+    ScratchTensors& tensors_;
+    Stream stream_;
+    bool is_emulated_;
+    std::vector<Entrant> entrants_;
+    std::size_t leaders_ = 0;
+    double fastest_ = HUGE_VAL;
+};
+
+}  // namespace detail
+
+}  // namespace wavetile

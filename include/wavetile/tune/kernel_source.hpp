@@ -1,0 +1,76 @@
+// The source of the kernels that a task compiles while the program runs.
+#pragma once
+
+#include <string>
+
+#include "wavetile/kernel/instance_fields.hpp"
+#include "wavetile/runtime/online/compiler.hpp"
+#include "wavetile/tune/task.hpp"
+
+namespace wavetile::detail {
+
+/// A kernel to compile, and how it is launched.
+struct KernelOrder {
+    online::KernelSource source;
+    KernelEntry entry;
+};
+
+inline std::string spelled(MatrixOrder order) {
+    return order == MatrixOrder::row_major ? "wavetile::MatrixOrder::row_major"
+                                           : "wavetile::MatrixOrder::column_major";
+}
+
+inline std::string spelled_extras(const OperationRecord& operation) {
+    return "wavetile::detail::Extras<" + operation.epilogue.type +
+           ", wavetile::" + kind_of(operation.input).sum + ", wavetile::" + operation.output.name +
+           ">";
+}
+
+/// The compiler checks what the host believes of the launch.
+inline KernelOrder order_of(const std::string& header, const EpilogueText& epilogue,
+                            const std::string& kernel, const KernelEntry& entry) {
+    std::string text = "#include \"wavetile/kernel/" + header + ".hpp\"\n";
+    if (epilogue.type != "wavetile::Identity" || !epilogue.source.empty()) {
+        text +=
+            "#include \"wavetile/kernel/chain.hpp\"\n"
+            "#include \"wavetile/kernel/stock_epilogues.hpp\"\n" +
+            epilogue.source + '\n';
+    }
+    text += "static_assert(" + kernel + "::threads == " + std::to_string(entry.threads) + " && " +
+            kernel + "::lds_bytes == " + std::to_string(entry.lds_bytes) + ");\n";
+    return {.source = {.text = text, .kernel = kernel}, .entry = entry};
+}
+
+inline KernelOrder gemm_order(const Task& task, const OfferedKernel& kernel) {
+    const OperationRecord& operation = task.state.operation;
+    const std::string input = std::string("wavetile::") + operation.input.name;
+    const bool is_staged = kernel.tiling.main_loop == MainLoop::staged;
+    std::string type = "wavetile::detail::AsyncGemmOf<" + input;
+    if (is_staged) {
+        type = std::string(
+                   "wavetile::detail::StagedGemmOf<wavetile::InstructionFor<wavetile::Target::") +
+               facts_of(task.state.device.target).name + ", " + input +
+               (kernel.tiling.multiply == Multiply::fma ? ", wavetile::Multiply::fma>" : ">");
+    }
+    type += ", " + spelled_extras(operation);
+    for (const int field : fields_of(kernel.record.instance)) type += ", " + std::to_string(field);
+    return order_of(is_staged ? "staged_gemm" : "async_gemm", operation.epilogue, type + ">",
+                    kernel.record.entry);
+}
+
+inline KernelOrder add_parts_order(const OperationRecord& operation) {
+    return order_of("add_parts", operation.epilogue,
+                    "wavetile::detail::AddParts<" + spelled_extras(operation) + ">",
+                    {.threads = add_parts_threads, .lds_bytes = 0, .cluster = 1});
+}
+
+inline KernelOrder repack_order(int element_bytes, MatrixOrder order) {
+    return order_of("repack", text_of<Identity>(),
+                    "wavetile::detail::Repack<wavetile::detail::UnsignedOfSize<" +
+                        std::to_string(element_bytes) + ">, " + spelled(order) + ", 32>",
+                    {.threads = repack_threads,
+                     .lds_bytes = repack_tile * repack_tile * element_bytes,
+                     .cluster = 1});
+}
+
+}  // namespace wavetile::detail

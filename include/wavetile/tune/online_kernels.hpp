@@ -1,0 +1,176 @@
+// Compiles and loads the kernels that a strategy needs and the program lacks.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "wavetile/tune/kernel_source.hpp"
+
+namespace wavetile {
+
+/// How one of a plan's kernels came to be there.
+struct Compilation {
+    /// Its name and version.
+    std::string compiler;
+    /// It came from the cache on the disk, or from an earlier plan of this process.
+    bool was_cached = false;
+    double milliseconds = 0;
+};
+
+namespace detail {
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+/// Everything in it lasts as long as the process, as plans point into it.
+class OnlineKernels {
+public:
+    static OnlineKernels& shared() {
+        static auto* const kernels = new OnlineKernels;
+        return *kernels;
+    }
+
+    /// Compiles on all cores, in order, and starts nothing after the deadline.
+    void compile_ahead(const std::vector<KernelOrder>& orders, Target target,
+                       Deadline deadline = Deadline::max()) {
+        std::vector<std::pair<const KernelOrder*, Slot*>> distinct;
+        for (const KernelOrder& order : orders) {
+            Slot* slot = &slot_of(order, target);
+            if (std::ranges::count(distinct, slot, &decltype(distinct)::value_type::second) == 0) {
+                distinct.emplace_back(&order, slot);
+            }
+        }
+        std::atomic<std::size_t> next = 0;
+        const auto work = [&] {
+            for (auto i = next++; i < distinct.size() && Deadline::clock::now() < deadline;
+                 i = next++) {
+                distinct[i].second->compile(*distinct[i].first, target);
+            }
+        };
+        const std::size_t cores = max(std::thread::hardware_concurrency(), 1U);
+        std::vector<std::jthread> workers(min(cores, distinct.size()));
+        for (std::jthread& worker : workers) worker = std::jthread(work);
+    }
+
+    bool has_tried(const KernelOrder& order, Target target) {
+        return slot_of(order, target).is_done;
+    }
+
+    /// On the current device.
+    Result<KernelEntry> load(const KernelOrder& order, Target target,
+                             std::vector<Compilation>& log) {
+        Slot& slot = slot_of(order, target);
+        slot.compile(order, target);
+        if (!slot.status) return slot.status;
+        const auto handle = online::load(slot.compiled);
+        if (!handle) return handle.status();
+        const bool is_first = !slot.was_reported.exchange(true);
+        log.push_back({.compiler = slot.compiled.compiler,
+                       .was_cached = slot.compiled.was_cached || !is_first,
+                       .milliseconds = is_first ? slot.compiled.milliseconds : 0});
+        KernelEntry entry = order.entry;
+        entry.loaded = *handle;
+        entry.prepared_devices = &slot.prepared_devices;
+        return entry;
+    }
+
+    const KernelRecord* keep(const KernelRecord& record) {
+        const std::lock_guard lock(guard_);
+        const RecordKey key(record.entry.function(), record.is_swapped, name_of(record));
+        return &records_.try_emplace(key, record).first->second;
+    }
+
+private:
+    struct Slot {
+        std::once_flag once;
+        std::atomic<bool> is_done = false;
+        std::atomic<bool> was_reported = false;
+        Status status;
+        online::CompiledKernel compiled;
+        UnsignedLong prepared_devices = 0;
+
+        void compile(const KernelOrder& order, Target target) {
+            std::call_once(once, [&] {
+                auto result = online::compile(order.source, target);
+                status = result.status();
+                if (result) compiled = *std::move(result);
+                is_done = true;
+            });
+        }
+    };
+    using RecordKey = std::tuple<const void*, bool, std::string>;
+
+    Slot& slot_of(const KernelOrder& order, Target target) {
+        const std::lock_guard lock(guard_);
+        return slots_[{target, order.source.text}];
+    }
+
+    std::mutex guard_;
+    /// The text names the kernel too.
+    std::map<std::pair<Target, std::string>, Slot> slots_;
+    std::map<RecordKey, KernelRecord> records_;
+};
+
+/// Calls `visit(order, entry)` on each kernel of a strategy that is not in the program.
+inline Status for_each_missing(const Task& task, const OfferedKernel& kernel,
+                               const Strategy& strategy, KernelEntry& gemm, HelperKernels& helpers,
+                               FunctionRef<Status(const KernelOrder&, KernelEntry&)> visit) {
+    if (!kernel.is_built_in()) WAVETILE_TRY(visit(gemm_order(task, kernel), gemm));
+    if (strategy.split != Split::none && helpers.add_parts.address == nullptr) {
+        WAVETILE_TRY(visit(add_parts_order(task.state.operation), helpers.add_parts));
+    }
+    if (strategy.repacks_any()) {
+        for (const MatrixOrder order : {MatrixOrder::row_major, MatrixOrder::column_major}) {
+            KernelEntry& repack = helpers.repack[static_cast<int>(order)];
+            if (repack.address != nullptr) continue;
+            WAVETILE_TRY(visit(repack_order(kernel.record.input.bytes, order), repack));
+        }
+    }
+    return {};
+}
+
+inline void append_orders(const Task& task, const OfferedKernel& kernel, const Strategy& strategy,
+                          std::vector<KernelOrder>& orders) {
+    KernelEntry gemm{};
+    HelperKernels helpers = task.state.helpers;
+    static_cast<void>(for_each_missing(task, kernel, strategy, gemm, helpers,
+                                       [&](const KernelOrder& order, KernelEntry&) {
+                                           orders.push_back(order);
+                                           return Status{};
+                                       }));
+}
+
+/// The task's state, ready to run with this strategy.
+inline Result<PlanState> state_with(const Task& task, const OfferedKernel& kernel,
+                                    const Strategy& strategy, std::vector<Compilation>& log) {
+    OnlineKernels& online = OnlineKernels::shared();
+    const Target target = task.state.device.target;
+    std::vector<KernelOrder> orders;
+    append_orders(task, kernel, strategy, orders);
+    if (orders.size() > 1) online.compile_ahead(orders, target);
+
+    PlanState state = task.state;
+    KernelRecord record = kernel.record;
+    WAVETILE_TRY(for_each_missing(task, kernel, strategy, record.entry, state.helpers,
+                                  [&](const KernelOrder& order, KernelEntry& entry) {
+                                      const auto loaded = online.load(order, target, log);
+                                      if (loaded) entry = *loaded;
+                                      return loaded.status();
+                                  }));
+    state.strategy = strategy;
+    state.strategy.kernel = online.keep(record);
+    state.kernels = {state.strategy.kernel, 1};
+    return state;
+}
+
+}  // namespace detail
+
+}  // namespace wavetile

@@ -1,0 +1,134 @@
+// An operation and a problem with no type left in them, and the kernels that they could use.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "wavetile/kernel/staged_layout.hpp"
+#include "wavetile/op/make_record.hpp"
+#include "wavetile/op/plan_state.hpp"
+#include "wavetile/op/resolve_tiling.hpp"
+#include "wavetile/tune/element_kind.hpp"
+#include "wavetile/tune/tilings.hpp"
+
+namespace wavetile::detail {
+
+/// A kernel that can be described and priced, whether or not it has been compiled.
+struct OfferedKernel {
+    std::string name;
+    KernelRecord record;
+    /// With every field that matters filled in.
+    Tiling tiling;
+
+    bool is_built_in() const { return record.entry.address != nullptr; }
+};
+
+struct Task {
+    PlanState state;
+    /// As `PlanState::as_planned` gives it. Whoever made the task keeps its contraction alive.
+    Call call;
+    Multiply multiply = Multiply::matrix_core;
+
+    bool can_compile() const { return state.operation.epilogue.is_whole; }
+
+    Arithmetic arithmetic(Multiply chosen) const {
+        return kind_of(state.operation.input).arithmetic(state.device.target, chosen);
+    }
+
+    Result<OfferedKernel> kernel_for(const Tiling& tiling) const {
+        const OperationTraits& traits = state.operation.traits;
+        const bool is_swapped = traits.is_swapped(tiling.swap_operands);
+        const Arithmetic on_target = arithmetic(tiling.multiply);
+        const auto [instance, broken_rule] = resolve(tiling, traits.swapped(is_swapped), on_target);
+        if (broken_rule != TilingRule::holds) {
+            return Status::unsupported("on {}, {}", facts_of(on_target.target).name,
+                                       sentence_of(broken_rule));
+        }
+        const KernelRecord record = record_of(unloaded_entry(instance, on_target), instance,
+                                              on_target, state.operation.output, is_swapped);
+        const std::string name = name_of(record);
+        for (const KernelRecord& built_in : state.built_in) {
+            if (name_of(built_in) == name) return offered(built_in);
+        }
+        if (can_compile()) return offered(record);
+        return Status::unsupported(
+            "{} is not in the program, and the epilogue's source is not known: define it with "
+            "WAVETILE_EPILOGUE",
+            kept(name));
+    }
+
+    Result<OfferedKernel> kernel_named(const std::string& name) const {
+        for (const KernelRecord& built_in : state.built_in) {
+            if (name_of(built_in) == name) return offered(built_in);
+        }
+        Status refusal = Status::invalid("this operation has no instance named {}", kept(name));
+        if (auto tiling = tiling_in_name(name)) {
+            for (const bool swap_operands : {true, false}) {
+                // Both orders of the narrow loads would have one name.
+                if (swap_operands && tiling->loads == Loads::narrow) continue;
+                tiling->swap_operands = swap_operands;
+                const auto kernel = kernel_for(*tiling);
+                if (kernel && kernel->name == name) return *kernel;
+                if (!kernel && !swap_operands) refusal = kernel.status();
+            }
+        }
+        return refusal;
+    }
+
+    /// The built-in ones first. None is there twice.
+    std::vector<OfferedKernel> kernels() const {
+        std::vector<OfferedKernel> all;
+        for (const KernelRecord& built_in : state.built_in) all.push_back(offered(built_in));
+        for (Tiling tiling : offered_tilings(arithmetic(multiply))) {
+            tiling.multiply = multiply;
+            auto kernel = kernel_for(tiling);
+            bool is_new = kernel.ok();
+            for (const OfferedKernel& known : all) is_new = is_new && known.name != kernel->name;
+            if (is_new) all.push_back(*std::move(kernel));
+        }
+        return all;
+    }
+
+    /// Its `kernel` points into the argument.
+    Result<Strategy> strategy_for(const OfferedKernel& kernel, const PlanOptions& options) const {
+        return choose_strategy({&kernel.record, 1}, call, options, state.device);
+    }
+
+private:
+    static KernelEntry unloaded_entry(const GemmInstance& instance, const Arithmetic& arithmetic) {
+        if (instance.main_loop != MainLoop::staged) {
+            return {.threads = async_threads(instance),
+                    .lds_bytes = async_lds_bytes(instance),
+                    .cluster = instance.cluster};
+        }
+        return {
+            .threads = instance.waves_m * instance.waves_n * facts_of(arithmetic.target).wave_size,
+            .lds_bytes = staged_lds_bytes(instance, arithmetic.instruction.m,
+                                          arithmetic.input.bytes, arithmetic.sum_bytes),
+            .cluster = 1};
+    }
+
+    OfferedKernel offered(const KernelRecord& record) const {
+        const GemmInstance& instance = record.instance;
+        const bool is_staged = instance.main_loop == MainLoop::staged;
+        const bool avoids_cores = std::string_view(record.multiply) == "fma" &&
+                                  !arithmetic(Multiply::matrix_core).instruction.is_fma;
+        return {.name = name_of(record),
+                .record = record,
+                .tiling = {
+                    .m = instance.m,
+                    .n = instance.n,
+                    .k = instance.k,
+                    .main_loop = instance.main_loop,
+                    .multiply = avoids_cores ? Multiply::fma : Multiply::matrix_core,
+                    .loads = instance.a.is_far ? Loads::narrow : Loads::wide,
+                    .swap_operands = record.is_swapped != state.operation.traits.is_swapped(false),
+                    .waves_m = is_staged ? instance.waves_m : 0,
+                    .waves_n = is_staged ? instance.waves_n : 0,
+                    .stages = is_staged ? 0 : instance.stages,
+                    .cluster = instance.cluster > 1 ? instance.cluster : 0}};
+    }
+};
+
+}  // namespace wavetile::detail

@@ -1,0 +1,77 @@
+// The tilings that are worth trying on each kind of chip, and the way from an instance's name back
+// to its tiling.
+#pragma once
+
+#include <cstdio>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "wavetile/op/arithmetic.hpp"
+#include "wavetile/op/tiling.hpp"
+
+namespace wavetile::detail {
+
+/// It takes every problem, so it also is what the tuner checks the others against.
+inline constexpr Tiling general_tiling{
+    .m = 64, .n = 64, .main_loop = MainLoop::staged, .loads = Loads::narrow};
+
+/// Those that break a rule for some type or layout are simply not offered there.
+inline std::vector<Tiling> offered_tilings(const Arithmetic& arithmetic) {
+    std::vector<Tiling> tilings;
+    const auto offer = [&](Tiling tiling, std::initializer_list<std::pair<int, int>> tiles) {
+        for (const auto& [m, n] : tiles) {
+            tiling.m = m;
+            tiling.n = n;
+            tilings.push_back(tiling);
+        }
+    };
+    // clang-format off
+    if (arithmetic.has_wgmma) {
+        offer({.main_loop = MainLoop::tma},
+              {{128, 256}, {128, 192}, {128, 128}, {128, 96}, {128, 64}, {128, 32}, {256, 192},
+               {256, 128}, {256, 64}, {256, 32}, {64, 256}, {64, 128}, {64, 64}, {64, 32}});
+        offer({.main_loop = MainLoop::tma, .cluster = 2},
+              {{128, 256}, {128, 192}, {128, 128}, {256, 128}, {64, 256}});
+        // wgmma's n is finer than its m, and reads less LDS when it is the long side.
+        offer({.main_loop = MainLoop::tma, .swap_operands = true},
+              {{128, 256}, {128, 64}, {128, 32}, {64, 256}, {64, 32}});
+        offer({.main_loop = MainLoop::gather}, {{128, 128}, {128, 64}, {64, 128}, {64, 64}});
+        offer({.main_loop = MainLoop::staged}, {{128, 128}, {128, 32}, {64, 64}, {64, 32}});
+    } else {
+        for (const int depth_bytes : {64, 128}) {
+            offer({.k = depth_bytes / arithmetic.input.bytes, .main_loop = MainLoop::staged},
+                  {{256, 128}, {128, 256}, {128, 128}, {256, 64}, {64, 256}, {128, 64}, {64, 128},
+                   {64, 64}, {128, 32}, {32, 128}, {64, 32}, {32, 64}, {32, 32}});
+        }
+    }
+    // clang-format on
+    offer(general_tiling, {{64, 64}, {128, 32}, {32, 128}});
+    return tilings;
+}
+
+/// What a name says, short of the operands' order. The caller must check that it resolves to an
+/// instance with this very name.
+inline std::optional<Tiling> tiling_in_name(const std::string& name) {
+    Tiling tiling{
+        .main_loop = name.starts_with("tma_")      ? MainLoop::tma
+                     : name.starts_with("gather_") ? MainLoop::gather
+                                                   : MainLoop::staged,
+        .multiply = name.starts_with("staged_fma_") ? Multiply::fma : Multiply::matrix_core,
+        .loads = name.ends_with("_far") ? Loads::narrow : Loads::wide};
+    // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): four digits cannot overflow.
+    for (auto at = name.find('_'); at != std::string::npos; at = name.find('_', at + 1)) {
+        const char* part = name.c_str() + at;
+        static_cast<void>(std::sscanf(part, "_%4dx%4dx%4d", &tiling.m, &tiling.n, &tiling.k));
+        static_cast<void>(std::sscanf(part, "_w%2dx%2d", &tiling.waves_m, &tiling.waves_n));
+        static_cast<void>(std::sscanf(part, "_s%2d", &tiling.stages));
+        static_cast<void>(std::sscanf(part, "_c%1d", &tiling.cluster));
+    }
+    // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
+    if (tiling.m <= 0 || tiling.n <= 0) return std::nullopt;
+    return tiling;
+}
+
+}  // namespace wavetile::detail

@@ -1,0 +1,210 @@
+// The search for a problem's fastest solution.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "wavetile/op/binding.hpp"
+#include "wavetile/tune/contest.hpp"
+#include "wavetile/tune/online_kernels.hpp"
+#include "wavetile/tune/solutions.hpp"
+#include "wavetile/tune/stored_results.hpp"
+
+namespace wavetile {
+
+struct TuneOptions {
+    /// For the whole search, compilation included. Nothing new starts after it, but one solution is
+    /// always timed and checked.
+    double seconds = 120;
+    std::size_t workspace_limit = PlanOptions{}.workspace_limit;
+    /// As in `PlanOptions`.
+    int alignment = PlanOptions{}.alignment;
+    /// Runs take turns on copies of the tensors that fill this much, so that the cache does not
+    /// hold them from one run to the next.
+    std::size_t rotating_bytes = std::size_t{128} << 20;
+    bool stores_result = true;
+    /// Empty means the file that planning reads.
+    std::filesystem::path results_file{};
+};
+
+struct TuneResult {
+    /// The winner, as it is stored.
+    tune::Entry best;
+    std::vector<Trial> trials;
+};
+
+namespace detail {
+
+/// Candidates run with no epilogue, since a functor's state and inputs are the caller's.
+class Tuner {
+public:
+    Tuner(const Task& given, const TuneOptions& options)
+        : given_(given),
+          task_(without_epilogue(given)),
+          options_(options),
+          plan_options_{.workspace_limit = options.workspace_limit, .alignment = options.alignment},
+          start_(Deadline::clock::now()) {
+        task_.call = PlanState::as_planned(task_.call, plan_options_);
+    }
+
+    Result<TuneResult> run() {
+        if (!(options_.seconds >= 0)) return Status::invalid("seconds must be at least 0");
+        const auto trusted = trusted_offer();
+        if (!trusted) return trusted.status();
+        const std::vector<Offer> offers = usable_offers(plan_options_);
+        compile(*trusted, offers);
+
+        auto tensors =
+            ScratchTensors::make(task_.call.tensors, kind_of(task_.state.operation.input),
+                                 kind_of(task_.state.operation.output),
+                                 task_.state.device.is_emulated ? 0 : options_.rotating_bytes);
+        if (!tensors) return tensors.status();
+        WAVETILE_TRY(tensors->fill(ScratchTensors::Values::reals));
+        const auto stream = OwnedStream::create();
+        if (!stream) return stream.status();
+
+        Contest contest(*tensors, stream->get(), task_.state.device.is_emulated);
+        std::vector<Trial> trials(offers.size());
+        for (std::size_t i = 0; i < offers.size(); ++i) try_offer(contest, offers[i], trials[i]);
+        if (!task_.state.device.is_emulated && is_before(1)) WAVETILE_TRY(contest.rerun_leaders());
+
+        const auto reference = contestant(*trusted);
+        if (!reference) return reference.status();
+        const auto winner = contest.winner(*reference);
+        if (!winner) return winner.status();
+        const tune::Entry best = entry_for(**winner, trials);
+        if (options_.stores_result) {
+            const Status saved = tune::results_in(options_.results_file).save(best);
+            if (!saved) warn_once(saved.message());
+        }
+        return TuneResult{.best = best, .trials = std::move(trials)};
+    }
+
+private:
+    using PlainExtras = Extras<Identity, float, float>;
+
+    static Task without_epilogue(Task task) {
+        const EpilogueText identity = text_of<Identity>();
+        if (task.state.operation.epilogue.type != identity.type || !task.can_compile()) {
+            task.state.operation.epilogue = identity;
+            task.state.built_in = {};
+            task.state.helpers = {};
+        }
+        task.call.input_count = 0;
+        task.call.wants_where = false;
+        task.call.extras_bytes = sizeof(PlainExtras);
+        return task;
+    }
+
+    Deadline after(double share_of_limit) const {
+        constexpr double a_year = 3e7;
+        const std::chrono::duration<double> wait(min(share_of_limit * options_.seconds, a_year));
+        return start_ + std::chrono::duration_cast<Deadline::duration>(wait);
+    }
+    bool is_before(double share_of_limit) const {
+        return Deadline::clock::now() < after(share_of_limit);
+    }
+
+    Result<Offer> trusted_offer() const {
+        Tiling tiling = general_tiling;
+        tiling.multiply = task_.multiply;
+        const auto kernel = task_.kernel_for(tiling);
+        if (!kernel) return kernel.status();
+        return Offer::of(task_, *kernel, {.split = Split::none});
+    }
+
+    /// Those that the caller's operation could use.
+    std::vector<Offer> usable_offers(const PlanOptions& options) const {
+        std::vector<Offer> offers = offers_for(task_, options);
+        if (!given_.can_compile()) {
+            std::erase_if(offers, [&](const Offer& offer) {
+                return !given_.kernel_named(offer.kernel.name);
+            });
+        }
+        return offers;
+    }
+
+    void compile(const Offer& trusted, const std::vector<Offer>& offers) const {
+        std::vector<KernelOrder> orders;
+        append_orders(task_, trusted.kernel, trusted.strategy, orders);
+        for (const Offer& offer : offers)
+            append_orders(task_, offer.kernel, offer.strategy, orders);
+        // The rest of the time is for running them.
+        OnlineKernels::shared().compile_ahead(orders, task_.state.device.target, after(0.75));
+    }
+
+    bool is_compiled(const Offer& offer) const {
+        std::vector<KernelOrder> orders;
+        append_orders(task_, offer.kernel, offer.strategy, orders);
+        return std::ranges::all_of(orders, [&](const KernelOrder& order) {
+            return OnlineKernels::shared().has_tried(order, task_.state.device.target);
+        });
+    }
+
+    void try_offer(Contest& contest, const Offer& offer, Trial& trial) {
+        trial = {.solution = offer.name,
+                 .workspace_bytes = static_cast<std::size_t>(offer.strategy.workspace_bytes)};
+        if (contest.has_entrants() && !(is_before(1) && is_compiled(offer))) return;
+        if (const auto run = contestant(offer)) {
+            contest.enter(trial, *run);
+        } else {
+            trial.outcome = Trial::Outcome::failed;
+            trial.reason = run.status().message();
+        }
+    }
+
+    /// All share one workspace, which grows as needed.
+    Result<Contestant> contestant(const Offer& offer) {
+        std::vector<Compilation> log;
+        const auto state = state_with(task_, offer.kernel, offer.strategy, log);
+        if (!state) return state.status();
+        if (std::cmp_less(workspace_.bytes(), offer.strategy.workspace_bytes)) {
+            auto larger = DeviceBuffer::allocate(offer.strategy.workspace_bytes);
+            if (!larger) return larger.status();
+            workspace_ = *std::move(larger);
+        }
+        return Contestant(
+            [this, ready = *state](const Array<const void*, 3>& pointers, Stream stream) {
+                const Binding<PlainExtras> binding{.pointers = pointers};
+                Call call = task_.call;
+                bind(call, binding);
+                return ready.run(call, workspace_, stream);
+            });
+    }
+
+    tune::Entry entry_for(const Trial& winner, const std::vector<Trial>& trials) const {
+        const bool tried_all =
+            given_.can_compile() &&
+            (options_.workspace_limit == PlanOptions{}.workspace_limit ||
+             std::ranges::all_of(usable_offers({.alignment = options_.alignment}),
+                                 [&](const Offer& offer) {
+                                     return std::cmp_less_equal(offer.strategy.workspace_bytes,
+                                                                options_.workspace_limit);
+                                 }));
+        return {.device = tune::device_key(task_.state.device),
+                .problem = (tried_all ? problem_key : restricted_key)(given_, plan_options_),
+                .solution = winner.solution,
+                .milliseconds = winner.milliseconds,
+                .is_complete =
+                    std::ranges::none_of(trials,
+                                         [](const Trial& trial) {
+                                             return trial.outcome == Trial::Outcome::out_of_time ||
+                                                    trial.outcome == Trial::Outcome::failed;
+                                         }),
+                .version = WAVETILE_VERSION};
+    }
+
+    const Task& given_;
+    Task task_;
+    TuneOptions options_;
+    PlanOptions plan_options_;
+    Deadline start_;
+    DeviceBuffer workspace_;
+};
+
+}  // namespace detail
+
+}  // namespace wavetile

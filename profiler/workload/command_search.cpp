@@ -29,8 +29,9 @@ std::vector<Statement> statements_of(std::string_view line) {
     for (std::size_t i = 0; i < line.size(); ++i) {
         const char letter = line[i];
         // A log's prefix may hold something like "rank #3".
-        if (letter == '#' && word.empty() && (i + 1 == line.size() || !is_digit(line[i + 1])))
+        if (letter == '#' && word.empty() && (i + 1 == line.size() || !is_digit(line[i + 1]))) {
             break;
+        }
         switch (letter) {
             case ' ':
             case '\t':

@@ -57,8 +57,9 @@ Flags::Flags(std::span<const Flag> table, std::span<const std::string> words)
     : table_(table), given_(table.size()) {
     for (std::size_t next = 0; next < words.size();) {
         const std::string& word = words[next++];
-        if (!is_flag(word))
+        if (!is_flag(word)) {
             throw Failure("a flag was expected, but " + echoed(word) + " is not one");
+        }
         const std::size_t equals = word.find('=', 2);
         Given given{.name = word.substr(0, equals), .value = "1"};
         const std::size_t index = position(given.name);

@@ -11,8 +11,9 @@ namespace wavetile::profiler {
 GemmWorkload gemm_workload(const GemmShape& shape, const ElementTypes& types) {
     std::vector<Renaming> renamings;
     const auto take = [&](const char* field, const Argument& argument) {
-        if (!argument.name.empty())
+        if (!argument.name.empty()) {
             renamings.push_back({.field = field, .argument = argument.name});
+        }
         return argument.value;
     };
     // Logs give a lone matrix a batch stride of 0, or of whatever was at hand.

@@ -160,7 +160,7 @@ TEST(File, FindsCommandsHoweverTheyWereSaved) {
     const Lines expected = {"1 conv2d forward f32 NCHW n=2 c=3 k=32 input=32x32 filter=3x3"};
     for (const std::string& text :
          Lines{utf16, "\xEF\xBB\xBF" + command + "\r\n", "MIOpenDriver lines\r\r" + command + "\r",
-               "# " + command + "\n" + command + " # the first layer\n",
+               "# conv -n 7\n" + command + " # the first layer\n",
                "12:00 [rank0]:MIOpen(HIP): Command [LogCmdConvolution] ./bin/" + command,
                "MIOpenDriver pool -n 1\nloss 0.3\n\x1B[32m" + command + "\x1B[0m 2>&1 | tee log",
                "MIOpenDriver.exe \\\n conv -n 2 \\\r\n -F 1", "conv -n 2\n  -F 1",

@@ -20,6 +20,16 @@ include(script/cmake/Backend.cmake)
 include(script/cmake/Online.cmake)
 target_compile_features(wavetile INTERFACE cxx_std_20)
 
+# A program that links this uses stored tuning results.
+find_package(nlohmann_json 3.11 QUIET CONFIG)
+if(nlohmann_json_FOUND)
+  add_library(wavetile_tune INTERFACE)
+  add_library(wavetile::tune ALIAS wavetile_tune)
+  target_sources(wavetile_tune INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/wavetile/tune/use_stored_results.cpp>")
+  target_link_libraries(wavetile_tune INTERFACE wavetile nlohmann_json::nlohmann_json)
+endif()
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

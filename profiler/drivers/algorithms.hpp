@@ -35,6 +35,9 @@ inline constexpr std::array forward_algorithms{
     ConvAlgorithm{"v4r4r4_xdlops_nhwc_kyxc_nhwk", {.order = Nhwc::order}},
 };
 
+/// The online driver has numbers of its own, up to 3. These are their places in the table above.
+inline constexpr std::array online_forward_algorithms{0, 2, 4, 5, 4, 5};
+
 inline constexpr std::array backward_data_algorithms{
     ConvAlgorithm{"v4r1_xdlops_nhwc_kyxc_nhwk", {.order = Nhwc::order, .swap_operands = true}},
     ConvAlgorithm{"v4r1r2_xdlops_nhwc_kyxc_nhwk", {.order = Nhwc::order}},

@@ -1,4 +1,4 @@
-// The three convolution drivers' arguments, and the job that they describe.
+// The convolution drivers' arguments, and the job that they describe.
 #include "drivers/drivers.hpp"
 #include "drivers/job.hpp"
 #include "wavetile/problem/conv_validation.hpp"
@@ -24,7 +24,18 @@ struct ConvDriver {
     ConvTensor second;
     ConvTensor result;
     InitStyle init_style = InitStyle::convolution;
+    bool is_online = false;
+
+    int algorithm_count() const { return static_cast<int>(conv_algorithms(direction).size()); }
+    /// The place in the direction's table that this driver's number means.
+    int index_of(Long number) const {
+        return is_online ? online_forward_algorithms[number] : static_cast<int>(number);
+    }
+    const ConvAlgorithm& algorithm(Long number) const {
+        return conv_algorithms(direction)[index_of(number)];
+    }
 };
+static_assert(online_forward_algorithms.size() == forward_algorithms.size());
 
 constexpr std::array conv_drivers{
     ConvDriver{.direction = ConvDirection::forward,
@@ -63,21 +74,21 @@ constexpr int backward_alias_meaning = 1;
 
 Long layout_number(ChannelOrder order) { return order == Nchw::order ? 0 : 1; }
 
-std::string algorithm_help(ConvDirection direction) {
+std::string algorithm_help(const ConvDriver& driver) {
     std::string help = "xdlops uses the matrix cores, dlops does not:";
-    int number = 0;
-    for (const ConvAlgorithm& algorithm : conv_algorithms(direction)) {
-        help += '\n' + std::to_string(number++) + ": " + algorithm.name + " (layout " +
+    for (int number = 0; number < driver.algorithm_count(); ++number) {
+        const ConvAlgorithm& algorithm = driver.algorithm(number);
+        help += '\n' + std::to_string(number) + ": " + algorithm.name + " (layout " +
                 std::to_string(layout_number(algorithm.kernel.order)) + ')';
     }
-    if (direction == ConvDirection::backward_data) help += "\n5: the same as 1";
+    if (driver.direction == ConvDirection::backward_data) help += "\n5: the same as 1";
     return help;
 }
 
 Usage conv_usage(const ConvDriver& driver) {
     Usage usage = driver_usage(
         {.layout = "Of input, filter and output. 0: NCHW, KCYX, NKHW   1: NHWC, KYXC, NHWK",
-         .algorithm = algorithm_help(driver.direction),
+         .algorithm = algorithm_help(driver),
          .inputs = driver.inputs,
          .init_style = driver.init_style},
         {{"N", "Images in the batch", 1},
@@ -97,7 +108,8 @@ Usage conv_usage(const ConvDriver& driver) {
          {"RightPx", "Padding on the right", 0}});
     usage.program = driver.program;
     usage.summary = driver.summary;
-    usage.example = "1 1 1 5 0 1 2 64 32 3 3 14 14 1 1 1 1 1 1 1 1";
+    usage.example = std::string(driver.is_online ? "1 3" : "1 1") +
+                    " 1 5 0 1 2 64 32 3 3 14 14 1 1 1 1 1 1 1 1";
     if (driver.direction == ConvDirection::backward_weight) {
         usage.optional_parameters = {
             {"desired_grid_size",
@@ -108,23 +120,23 @@ Usage conv_usage(const ConvDriver& driver) {
     return usage;
 }
 
-int read_algorithm(ConvDirection direction, const CommandLine& line) {
+int read_algorithm(const ConvDriver& driver, const CommandLine& line) {
     if (line["layout"] != 0 && line["layout"] != 1) {
         throw Failure(line.argument("layout").stated() + ", but must be 0 (NCHW) or 1 (NHWC)");
     }
-    const auto algorithms = conv_algorithms(direction);
-    const bool has_alias = direction == ConvDirection::backward_data;
+    const bool has_alias = driver.direction == ConvDirection::backward_data;
     const Argument& given = line.argument("algo");
     const Long number =
         has_alias && given.value == backward_alias ? backward_alias_meaning : given.value;
-    if (!is_within<Long>(number, std::ssize(algorithms))) {
+    if (!is_within<Long>(number, driver.algorithm_count())) {
         throw Failure(given.stated() + ", but must be from 0 to " +
-                      std::to_string(algorithms.size() - 1) + (has_alias ? ", or 5" : ""));
+                      std::to_string(driver.algorithm_count() - 1) + (has_alias ? ", or 5" : ""));
     }
-    const Long layout = layout_number(algorithms[number].kernel.order);
+    const Long layout = layout_number(driver.algorithm(number).kernel.order);
     if (layout != line["layout"]) {
-        throw Failure(given.stated() + " (" + algorithms[number].name + "), which needs layout " +
-                      std::to_string(layout) + ", but " + line.argument("layout").stated());
+        throw Failure(given.stated() + " (" + driver.algorithm(number).name +
+                      "), which needs layout " + std::to_string(layout) + ", but " +
+                      line.argument("layout").stated());
     }
     return static_cast<int>(number);
 }
@@ -171,11 +183,10 @@ Header conv_header(const ConvDriver& driver, const ConvAlgorithm& algorithm,
                          "_implicit_gemm_" + algorithm.name};
 }
 
-std::vector<std::string> kernel_notes(ConvDirection direction, const ConvKernel& kernel) {
+std::vector<std::string> kernel_notes(const ConvDriver& driver, const ConvKernel& kernel) {
     std::vector<std::string> sharers;
-    const auto algorithms = conv_algorithms(direction);
-    for (std::size_t number = 0; number < algorithms.size(); ++number) {
-        if (algorithms[number].kernel == kernel) sharers.push_back(std::to_string(number));
+    for (int number = 0; number < driver.algorithm_count(); ++number) {
+        if (driver.algorithm(number).kernel == kernel) sharers.push_back(std::to_string(number));
     }
     std::vector<std::string> notes;
     if (sharers.size() > 1) {
@@ -204,18 +215,18 @@ Result<AnyPlan> plan_split(const std::function<Result<AnyPlan>(const PlanOptions
 }
 
 Job conv_job(const ConvDriver& driver, const ConvPlanner& planner, const CommandLine& line) {
-    const int number = read_algorithm(driver.direction, line);
-    const ConvAlgorithm& algorithm = conv_algorithms(driver.direction)[number];
+    const int number = read_algorithm(driver, line);
+    const ConvAlgorithm& algorithm = driver.algorithm(number);
     const ConvProblem<2> problem = read_problem(driver.direction, line);
     const Header header = conv_header(driver, algorithm, problem);
     Job job{.header = header,
-            .notes = kernel_notes(driver.direction, algorithm.kernel),
+            .notes = kernel_notes(driver, algorithm.kernel),
             .operation = reference::convolution(problem, driver.direction, algorithm.kernel.order),
             .types = planner.types,
             .flops = problem.flops(),
             .size_arguments = {"N", "K", "C", "Hi", "Wi", "Y", "X", "LeftPy", "LeftPx", "RightPy",
                                "RightPx"},
-            .plan = std::bind_front(planner.plan, problem, number),
+            .plan = std::bind_front(planner.plan, problem, driver.index_of(number)),
             .first = header.tensors[driver.first],
             .second = header.tensors[driver.second],
             .output_name = header.tensors[driver.result].name,
@@ -235,16 +246,27 @@ Job conv_job(const ConvDriver& driver, const ConvPlanner& planner, const Command
     return job;
 }
 
-}  // namespace
-
-int run_conv_driver(ConvDirection direction, const std::vector<ConvPlanner>& planners,
-                    Words words) {
-    const ConvDriver& driver = conv_drivers[static_cast<int>(direction)];
+int run_as(const ConvDriver& driver, const std::vector<ConvPlanner>& planners, Words words) {
     Usage usage = conv_usage(driver);
     usage.types = type_names(planners);
     return run_driver(usage, words, [&](const CommandLine& line) {
         return conv_job(driver, planners[line.type], line);
     });
+}
+
+}  // namespace
+
+int run_conv_driver(ConvDirection direction, const std::vector<ConvPlanner>& planners,
+                    Words words) {
+    return run_as(conv_drivers[static_cast<int>(direction)], planners, words);
+}
+
+int run_online_conv_driver(const std::vector<ConvPlanner>& planners, Words words) {
+    ConvDriver driver = conv_drivers[static_cast<int>(ConvDirection::forward)];
+    driver.program = "conv_fwd_driver_online";
+    driver.summary = "Compiles a forward convolution's kernel, then runs, times and verifies it.";
+    driver.is_online = true;
+    return run_as(driver, planners, words);
 }
 
 }  // namespace wavetile::profiler

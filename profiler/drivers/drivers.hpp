@@ -42,6 +42,7 @@ std::vector<std::string> type_names(const std::vector<Planner<Problem>>& planner
 /// These give the exit status.
 int run_conv_driver(ConvDirection direction, const std::vector<Planner<ConvProblem<2>>>& planners,
                     Words words);
+int run_online_conv_driver(const std::vector<Planner<ConvProblem<2>>>& planners, Words words);
 int run_gemm_driver(const std::vector<Planner<GemmProblem>>& planners, Words words);
 
 }  // namespace wavetile::profiler

@@ -53,6 +53,10 @@ void print_job(const Job& job, const Device& device, const AnyPlan& plan) {
                job.types.input->sum_facts.name, job.types.output->facts.name);
     if (plan.workspace_bytes > 0) fmt::print("workspace: {} bytes\n", plan.workspace_bytes);
     for (const std::string& note : job.notes) fmt::print("note: {}\n", note);
+    for (const Compilation& compilation : plan.compilations) {
+        fmt::print("Compile time : {:g} ms, cache {}, {}\n", compilation.milliseconds,
+                   compilation.was_cached ? "hit" : "miss", compilation.compiler);
+    }
     for (const LaunchSummary& launch : plan.launches) print_launch(launch);
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "wavetile/op/plan_types.hpp"
+#include "wavetile/tune/compilation.hpp"
 
 namespace wavetile::profiler {
 
@@ -23,6 +24,8 @@ struct AnyPlan {
     /// The instances that it was picked from.
     std::vector<std::string> candidates;
     std::function<Status(const Pointers&, Workspace, Stream)> run;
+    /// Of its kernels that were not in the program.
+    std::vector<Compilation> compilations{};
 };
 
 template <Number Input, Number Output, class TypedPlan>

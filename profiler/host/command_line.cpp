@@ -40,19 +40,11 @@ Argument read_integer(const Parameter& parameter, const std::string& text) {
 }
 
 std::size_t read_type(const Usage& usage, const std::string& text) {
-    // Other libraries' spellings: fp16, fp32, fp64, int8.
-    std::string name = text;
-    if (text.starts_with("fp")) name = 'f' + text.substr(2);
-    if (text.starts_with("int")) name = 'i' + text.substr(3);
+    const std::string name = usual_type_name(text);
     for (std::size_t i = 0; i < usage.types.size(); ++i) {
         if (usage.types[i] == name) return i;
     }
     throw Failure("--type is \"" + text + "\", but must be " + listed(usage.types, "or"));
-}
-
-Target read_target(const std::string& text) {
-    if (const auto target = target_named(text)) return *target;
-    throw Failure("--target is \"" + text + "\", but must be " + listed(target_names(), "or"));
 }
 
 void check_count(const Usage& usage, const std::vector<Parameter>& parameters, std::size_t given) {
@@ -139,6 +131,45 @@ std::optional<CommandLine> parse(const Usage& usage, Words words) {
     line.type = read_type(usage, type);
     if (app.count("--target") > 0) line.target = read_target(target);
     return line;
+}
+
+Target read_target(const std::string& text) {
+    if (const auto target = target_named(text)) return *target;
+    throw Failure("--target is \"" + text + "\", but must be " + listed(target_names(), "or"));
+}
+
+std::string usual_type_name(const std::string& text) {
+    if (text.starts_with("fp")) return 'f' + text.substr(2);
+    return text.starts_with("int") ? 'i' + text.substr(3) : text;
+}
+
+GivenOptions parse_options(const std::string& program, const std::string& summary,
+                           const std::vector<Option>& options, Words words) {
+    CLI::App app(summary, program);
+    app.allow_extras()->set_help_flag();
+    app.get_formatter()->column_width(24);
+    app.get_formatter()->label("OPTIONS", "OPTIONS] COMMAND [ARGUMENTS");
+    GivenOptions given;
+    app.add_flag("-h,--help", given.asks_for_help, "Print this, or a command's arguments");
+    std::vector<std::string> texts(options.size());
+    for (std::size_t i = 0; i < options.size(); ++i) {
+        const auto& [name, value_name, help] = options[i];
+        if (value_name == nullptr) {
+            app.add_flag(name)->description(help);
+        } else {
+            app.add_option(name, texts[i], help)->type_name(value_name);
+        }
+    }
+    app.parse(static_cast<int>(words.size()), words.data());
+    for (std::size_t i = 0; i < options.size(); ++i) {
+        if (app.count(options[i].name) == 0) continue;
+        if (options[i].value_name != nullptr && texts[i].empty())
+            throw Failure(std::string(options[i].name) + " is empty");
+        given.values[options[i].name] = texts[i];
+    }
+    given.rest = app.remaining();
+    given.help = app.help();
+    return given;
 }
 
 Device select_device(std::optional<Target> target) {

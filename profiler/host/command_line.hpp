@@ -1,7 +1,8 @@
-// Command lines of positional integers, followed by the options that every program has.
+// Command lines: the drivers' positional integers, and options.
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,6 +54,31 @@ struct CommandLine {
 
 /// Gives nothing once it has answered `--help`. Throws a `Failure` that names a bad argument.
 std::optional<CommandLine> parse(const Usage& usage, Words words);
+
+struct Option {
+    const char* name;
+    /// Null for a switch.
+    const char* value_name;
+    const char* help;
+};
+
+struct GivenOptions {
+    /// By the option's name. A switch's value is empty.
+    std::map<std::string, std::string> values;
+    /// The other words, in order.
+    std::vector<std::string> rest;
+    bool asks_for_help = false;
+    std::string help;
+};
+
+/// For a program whose other words, flags included, are not its own to parse.
+GivenOptions parse_options(const std::string& program, const std::string& summary,
+                           const std::vector<Option>& options, Words words);
+
+/// The value of `--target`.
+Target read_target(const std::string& text);
+/// Ours for another library's spelling: fp16, fp32, fp64, int8.
+std::string usual_type_name(const std::string& text);
 
 /// The device that `--target` asks for, or else the one that is there.
 Device select_device(std::optional<Target> target);

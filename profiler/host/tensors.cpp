@@ -3,7 +3,6 @@
 
 #include "host/failure.hpp"
 #include "wavetile/reference/fill.hpp"
-#include "wavetile/reference/verify.hpp"
 
 namespace wavetile::profiler {
 
@@ -15,13 +14,24 @@ std::size_t bytes_of(Long elements, const reference::ElementType& type) {
     return static_cast<std::size_t>(elements * type.facts.bytes);
 }
 
+}  // namespace
+
+const reference::ElementType& element_type_named(std::string_view name) {
+    using reference::element_type;
+    for (const reference::ElementType* type :
+         {&element_type<f16>, &element_type<bf16>, &element_type<f32>, &element_type<tf32>,
+          &element_type<f64>, &element_type<i8>, &element_type<i32>, &element_type<e4m3>,
+          &element_type<e5m2>, &element_type<e4m3_fnuz>, &element_type<e5m2_fnuz>}) {
+        if (name == type->facts.name) return *type;
+    }
+    throw Failure("there is no element type named " + std::string(name));
+}
+
 DeviceBuffer uploaded(const HostTensor& tensor) {
     DeviceBuffer buffer = checked(DeviceBuffer::allocate(tensor.bytes()));
     check(buffer.upload(tensor.data(), tensor.bytes()));
     return buffer;
 }
-
-}  // namespace
 
 DeviceBuffer poisoned_buffer(std::size_t bytes) {
     DeviceBuffer buffer = checked(DeviceBuffer::allocate(bytes));
@@ -71,10 +81,12 @@ HostTensor Tensors::reference_output() const {
     return output;
 }
 
-reference::Verdict Tensors::verify(const HostTensor& output, Target target, Long work_limit) const {
-    return reference::verify(
-        operation_, inputs(), *types_.output, output.data(),
-        {.arithmetic = reference::arithmetic_of(target), .work_limit = work_limit});
+reference::Verdict Tensors::verify(const HostTensor& output, Target target, Long work_limit,
+                                   const reference::HostEpilogue& epilogue) const {
+    return reference::verify(operation_, inputs(), *types_.output, output.data(),
+                             {.epilogue = epilogue,
+                              .arithmetic = reference::arithmetic_of(target),
+                              .work_limit = work_limit});
 }
 
 reference::Inputs Tensors::inputs() const {

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 #include <vector>
 
 #include "host/any_plan.hpp"
 #include "host/memory.hpp"
-#include "wavetile/reference/operation.hpp"
-#include "wavetile/reference/verdict.hpp"
+#include "wavetile/reference/verify.hpp"
 
 namespace wavetile::profiler {
 
@@ -15,6 +15,9 @@ struct TensorTypes {
     const reference::ElementType* input;
     const reference::ElementType* output;
 };
+
+/// By its name in `number_facts`. Throws a `Failure` if there is none.
+const reference::ElementType& element_type_named(std::string_view name);
 
 /// The value at each offset of a tensor. An empty function leaves zeros.
 using Values = std::function<double(Long offset)>;
@@ -52,13 +55,15 @@ public:
     const HostTensor& first() const { return first_; }
     const HostTensor& second() const { return second_; }
     Pointers pointers() const;
+    std::size_t output_bytes() const { return device_output_.bytes(); }
 
     /// The output starts like this too, so that an element which no kernel writes is caught.
     void poison_output();
     HostTensor download_output() const;
     HostTensor reference_output() const;
-    /// `work_limit` is as in `reference::VerifyOptions`.
-    reference::Verdict verify(const HostTensor& output, Target target, Long work_limit = 0) const;
+    /// The last two are as in `reference::VerifyOptions`.
+    reference::Verdict verify(const HostTensor& output, Target target, Long work_limit = 0,
+                              const reference::HostEpilogue& epilogue = {}) const;
 
 private:
     reference::Inputs inputs() const;
@@ -71,6 +76,8 @@ private:
     DeviceBuffer device_second_;
     DeviceBuffer device_output_;
 };
+
+DeviceBuffer uploaded(const HostTensor& tensor);
 
 /// Device memory in which every float is NaN.
 DeviceBuffer poisoned_buffer(std::size_t bytes);

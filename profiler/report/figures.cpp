@@ -32,6 +32,7 @@ const char* name_of(ProblemReport::Origin origin) {
         case ProblemReport::Origin::measured: return "measured";
         case ProblemReport::Origin::stored: return "stored";
         case ProblemReport::Origin::guessed: return "guessed";
+        case ProblemReport::Origin::named: return "named";
     }
     return "";
 }

@@ -25,7 +25,7 @@ struct Measurement {
 
 struct ProblemReport {
     /// How the best solution was chosen.
-    enum class Origin { measured, stored, guessed };
+    enum class Origin { measured, stored, guessed, named };
 
     std::string problem{};
     std::string source{};  ///< "file:line"

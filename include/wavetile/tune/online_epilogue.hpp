@@ -1,6 +1,7 @@
 // An epilogue that a program has only as text.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,18 @@ struct OnlineInput {
     template <Number T>
     OnlineInput(const EpilogueInput<T>& input)  // NOLINT(google-explicit-constructor)
         : source(input.source) {}
+
+    /// For elements whose type is a value too. With no strides it is laid out like the output, and
+    /// with no data it is absent.
+    static OnlineInput of_bytes(const void* data, int element_bytes,
+                                const std::optional<InputStrides>& strides) {
+        OnlineInput input;
+        input.source = {.data = data, .element_bytes = element_bytes, .is_absent = data == nullptr};
+        if (data == nullptr) return input;
+        input.source.is_like_output = !strides;
+        if (strides) input.source.strides = {strides->batch, strides->row, strides->column};
+        return input;
+    }
 
     detail::InputSource source;
 };

@@ -13,20 +13,10 @@
 #include <utility>
 #include <vector>
 
+#include "wavetile/tune/compilation.hpp"
 #include "wavetile/tune/kernel_source.hpp"
 
-namespace wavetile {
-
-/// How one of a plan's kernels came to be there.
-struct Compilation {
-    /// Its name and version.
-    std::string compiler;
-    /// It came from the cache on the disk, or from an earlier plan of this process.
-    bool was_cached = false;
-    double milliseconds = 0;
-};
-
-namespace detail {
+namespace wavetile::detail {
 
 using Deadline = std::chrono::steady_clock::time_point;
 
@@ -171,6 +161,4 @@ inline Result<PlanState> state_with(const Task& task, const OfferedKernel& kerne
     return state;
 }
 
-}  // namespace detail
-
-}  // namespace wavetile
+}  // namespace wavetile::detail

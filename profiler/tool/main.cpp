@@ -1,0 +1,21 @@
+// wavetile-profiler: sweeps, runs and tunes problems given as command lines or in files.
+#include <cstdio>
+#include <cstdlib>
+
+#include "tool/commands.hpp"
+
+int main(int argc, char** argv) {
+    namespace profiler = wavetile::profiler;
+    return profiler::run_program("wavetile-profiler", [&] {
+        const profiler::Options options =
+            profiler::parse_profiler_options(profiler::Words(argv, argc));
+        if (!options.help.empty()) {
+            static_cast<void>(std::fputs(options.help.c_str(), stdout));
+            return EXIT_SUCCESS;
+        }
+        const std::string& command = options.words.front();
+        if (command == "merge") return profiler::merge_command(options);
+        if (command == "run" || command == "tune") return profiler::files_command(options);
+        return profiler::sweep_command(options);
+    });
+}

@@ -1,0 +1,45 @@
+// The profiler's own options. They may stand anywhere among another program's arguments.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/failure.hpp"
+#include "tool/shard.hpp"
+#include "wavetile/core/target.hpp"
+#include "workload/workload_file.hpp"
+
+namespace wavetile::profiler {
+
+struct Options {
+    /// The command and its own arguments.
+    std::vector<std::string> words;
+    /// The whole command line, for reports.
+    std::string command_line;
+    /// Not empty if it was asked for.
+    std::string help;
+
+    std::optional<Target> target;
+    TableDefaults table_defaults;
+    Shard shard;
+    bool is_dry_run = false;
+    bool lists_instances = false;
+    /// A name, or a position in the list.
+    std::optional<std::string> instance;
+    bool sweeps = false;
+    bool ignores_stored = false;
+    bool starts_afresh = false;
+    std::optional<double> seconds_a_problem;
+    /// Each is empty if it was not given.
+    std::filesystem::path results_file;
+    std::filesystem::path csv_file;
+    std::filesystem::path json_file;
+    std::filesystem::path html_file;
+};
+
+/// Throws a `Failure` that names a bad option, or one that the command has no use for.
+Options parse_profiler_options(Words words);
+
+}  // namespace wavetile::profiler

@@ -1,0 +1,123 @@
+#include "tool/session.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cstdlib>
+#include <string_view>
+
+#include "host/command_line.hpp"
+#include "report/text.hpp"
+
+namespace wavetile::profiler {
+
+namespace {
+
+Device device_for(const Options& options) {
+    options.shard.select_gpu();
+    return select_device(options.target);
+}
+
+/// From the makers' data sheets, for dense matrices. Other devices' plots have no roofs.
+void add_peaks(Report& report) {
+    struct Peaks {
+        std::string_view name;
+        double terabytes;
+        double f16_teraflops;
+        double bf16_teraflops;
+        double f32_teraflops;
+    };
+    for (const Peaks& peaks :
+         {Peaks{"H100 80GB HBM3", 3.35, 989, 989, 67}, Peaks{"NVIDIA H200", 4.8, 989, 989, 67},
+          Peaks{"MI100", 1.23, 184.6, 92.3, 46.1}, Peaks{"MI210", 1.64, 181, 181, 45.3},
+          Peaks{"MI300X", 5.3, 1307, 1307, 163.4}}) {
+        if (!std::string_view(report.device).ends_with(peaks.name)) continue;
+        report.peak_bytes_per_second = peaks.terabytes * 1e12;
+        report.peak_flops_per_second = {{"f16", peaks.f16_teraflops * 1e12},
+                                        {"bf16", peaks.bf16_teraflops * 1e12},
+                                        {"f32", peaks.f32_teraflops * 1e12}};
+    }
+}
+
+}  // namespace
+
+std::filesystem::path results_path(const Options& options) {
+    return options.results_file.empty() ? tune::default_results_path() : options.results_file;
+}
+
+Session::Session(const Options& options)
+    : options_(options),
+      device_(device_for(options)),
+      results_{options.shard.own_file(results_path(options)), results_path(options)},
+      report_{.device = device_.name,
+              .is_emulated = device_.is_emulated,
+              .command = options.command_line} {
+    if (results_.front() == results_.back()) results_.pop_back();
+    add_peaks(report_);
+    for (const auto* file : {&options.csv_file, &options.json_file, &options.html_file}) {
+        if (file->empty()) continue;
+        std::error_code ignored;
+        if (std::filesystem::equivalent(*file, results_.back(), ignored))
+            throw Failure("a report would overwrite the tuning results in " + file->string());
+        for (const std::string& word : options.words) {
+            if (std::filesystem::is_regular_file(word, ignored) &&
+                std::filesystem::equivalent(*file, word, ignored)) {
+                throw Failure("a report would overwrite the input " + word);
+            }
+        }
+        check_writable(options.shard.own_file(*file));
+    }
+}
+
+Measurer Session::measurer_for(Request request) const {
+    if (options_.instance) {
+        const std::string& text = *options_.instance;
+        RunSettings& settings = request.settings;
+        const auto [stop, error] =
+            std::from_chars(text.data(), text.data() + text.size(), settings.instance_index);
+        const bool is_index = error == std::errc() && stop == text.data() + text.size();
+        settings.choice = is_index ? InstanceChoice::by_index : InstanceChoice::by_name;
+        settings.instance_name = text;
+    }
+    return {std::move(request), device_, results_};
+}
+
+void Session::add(ProblemReport problem) {
+    has_failure_ |= !problem.best;
+    for (const Measurement& measurement : problem.measurements) {
+        has_failure_ |= measurement.outcome == Measurement::Outcome::wrong ||
+                        measurement.outcome == Measurement::Outcome::failed;
+    }
+    report_.problems.push_back(std::move(problem));
+}
+
+void Session::add_error(const std::string& error) {
+    static_cast<void>(std::fflush(stdout));
+    fmt::print(stderr, "{}\n", printable_text(error));
+    report_.errors.push_back(error);
+    has_failure_ = true;
+}
+
+int Session::finish() const {
+    static_cast<void>(std::fflush(stdout));
+    if (!options_.csv_file.empty()) write_csv(report_, options_.shard.own_file(options_.csv_file));
+    if (!options_.json_file.empty())
+        write_json(report_, options_.shard.own_file(options_.json_file));
+    if (!options_.html_file.empty())
+        write_html(report_, options_.shard.own_file(options_.html_file));
+    return has_failure_ ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+void print_solutions(const Solutions& solutions) {
+    for (std::size_t i = 0; i < solutions.taking.size(); ++i) {
+        const Solution& solution = solutions.taking[i];
+        fmt::print("{:3}  {}{}\n", i, solution.name,
+                   solution.workspace_bytes > 0
+                       ? fmt::format(", workspace {} bytes", solution.workspace_bytes)
+                       : "");
+    }
+    for (const Refusal& refusal : solutions.refusing)
+        fmt::print("  -  {} refuses: {}\n", refusal.instance, refusal.reason);
+}
+
+}  // namespace wavetile::profiler

@@ -82,12 +82,13 @@ provide_nvcc() {
     has_command nvcc && return
     # cuRAND is for clang-tidy, whose CUDA mode includes one of its headers.
     install_wheels "$build_root/cuda-toolkit" \
-        'cuda-toolkit[cccl,crt,cudart,curand,nvcc,nvvm]==13.0.2'
+        'cuda-toolkit[cccl,crt,cudart,curand,nvcc,nvrtc,nvvm]==13.0.2'
     local toolkit=$build_root/cuda-toolkit/nvidia/cu13
     # Wheels cannot hold the links that nvcc and CMake look for.
     ln -sfn lib "$toolkit/lib64"
     ln -sf libcudart.so.13 "$toolkit/lib/libcudart.so"
     PATH=$toolkit/bin:$PATH
+    export WAVETILE_NVRTC=$toolkit/lib/libnvrtc.so.13
 }
 
 # Prints $WAVETILE_BACKEND, or else the backend for the GPU that is present.
@@ -110,6 +111,7 @@ want_backend() {
     has_command make || want ninja-build has_command ninja
     want libcli11-dev has_header CLI/CLI.hpp
     want libfmt-dev has_header fmt/format.h
+    want nlohmann-json3-dev has_header nlohmann/json.hpp
     case $1 in
         emulator) want libboost-context-dev has_library boost_context ;;
         cuda) provide_nvcc ;;
@@ -152,8 +154,11 @@ configure_tests() {
     configure "$1" "${options[@]}" "${@:3}"
 }
 
-# build NAME [TARGET]
-build() { cmake --build "$build_root/$1" --parallel "$jobs" --target "${2:-all}"; }
+# build NAME [TARGET...]
+build() {
+    local targets=("${@:2}")
+    cmake --build "$build_root/$1" --parallel "$jobs" --target "${targets[@]:-all}"
+}
 
 # run_tests NAME CTEST_OPTION...
 run_tests() {

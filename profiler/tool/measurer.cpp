@@ -18,20 +18,20 @@ bool may_win(const Measurement& measurement) {
     return measurement.outcome == Outcome::verified || measurement.outcome == Outcome::unverified;
 }
 
-Measurement measurement_of(const Trial& trial) {
+Measurement measurement_of(const TuningTrial& trial) {
     Measurement measurement{.solution = trial.solution,
                             .reason = trial.reason,
                             .milliseconds = trial.milliseconds,
                             .workspace_bytes = trial.workspace_bytes};
     switch (trial.outcome) {
-        case Trial::Outcome::won:
-        case Trial::Outcome::timed: measurement.outcome = Outcome::unverified; break;
-        case Trial::Outcome::wrong: measurement.outcome = Outcome::wrong; break;
-        case Trial::Outcome::failed: measurement.outcome = Outcome::failed; break;
-        case Trial::Outcome::out_of_time:
+        case TuningTrial::Outcome::won:
+        case TuningTrial::Outcome::timed: measurement.outcome = Outcome::unverified; break;
+        case TuningTrial::Outcome::wrong: measurement.outcome = Outcome::wrong; break;
+        case TuningTrial::Outcome::failed: measurement.outcome = Outcome::failed; break;
+        case TuningTrial::Outcome::out_of_time:
             measurement.reason = "the time limit came first";
             [[fallthrough]];
-        case Trial::Outcome::dropped: measurement.outcome = Outcome::dropped; break;
+        case TuningTrial::Outcome::dropped: measurement.outcome = Outcome::dropped; break;
     }
     return measurement;
 }
@@ -238,9 +238,9 @@ ProblemReport Measurer::search(std::optional<double> seconds) {
 
     std::vector<Measurement> measurements;
     measurements.reserve(found.trials.size());
-    for (const Trial& trial : found.trials) measurements.push_back(measurement_of(trial));
+    for (const TuningTrial& trial : found.trials) measurements.push_back(measurement_of(trial));
     const auto best = static_cast<std::size_t>(
-        std::ranges::find(found.trials, Trial::Outcome::won, &Trial::outcome) -
+        std::ranges::find(found.trials, TuningTrial::Outcome::won, &TuningTrial::outcome) -
         found.trials.begin());
     request_.settings.verify = true;
     request_.settings.time = false;

@@ -48,7 +48,8 @@ int exit_status_of(std::vector<std::string> words, const File& out, const File& 
     posix_spawn_file_actions_adddup2(&actions, fileno(out.get()), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, fileno(errors.get()), STDERR_FILENO);
     pid_t child = 0;
-    const int error = posix_spawn(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
+    const int error =
+        posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw std::system_error(error, std::generic_category(), words[0]);
 
@@ -76,8 +77,8 @@ std::string DriverRun::after(const std::string& start) const {
     return {};
 }
 
-DriverRun run_as_typed(Driver driver, const std::string& arguments, const char* output_path) {
-    const std::string path = driver_paths[static_cast<int>(driver)];
+DriverRun run_program(const std::string& path, const std::string& arguments,
+                      const char* output_path) {
     std::vector<std::string> words = split(arguments, ' ');
     words.insert(words.begin(), path);
     const File out = owned(output_path != nullptr ? std::fopen(output_path, "w") : std::tmpfile());
@@ -93,8 +94,16 @@ DriverRun run_as_typed(Driver driver, const std::string& arguments, const char* 
             .seconds = elapsed.count()};
 }
 
+DriverRun run_as_typed(Driver driver, const std::string& arguments, const char* output_path) {
+    return run_program(driver_paths[static_cast<int>(driver)], arguments, output_path);
+}
+
+std::string target_option() {
+    return std::string(" --target ") + facts_of(current_device()->target).name;
+}
+
 DriverRun run_driver(Driver driver, const std::string& arguments) {
-    return run_as_typed(driver, arguments + " --target " + facts_of(current_device()->target).name);
+    return run_as_typed(driver, arguments + target_option());
 }
 
 void expect_verified(const DriverRun& run) {

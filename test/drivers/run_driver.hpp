@@ -31,10 +31,14 @@ struct DriverRun {
 std::vector<std::string> split(const std::string& text, char separator);
 
 /// `arguments` are split at spaces. Output goes to `output_path` if there is one.
+DriverRun run_program(const std::string& path, const std::string& arguments,
+                      const char* output_path = nullptr);
 DriverRun run_as_typed(Driver driver, const std::string& arguments,
                        const char* output_path = nullptr);
 
-/// On the target that the tests are running on.
+/// " --target NAME", for the target that the tests are running on.
+std::string target_option();
+/// On that target.
 DriverRun run_driver(Driver driver, const std::string& arguments);
 
 void expect_verified(const DriverRun& run);

@@ -4,3 +4,5 @@ target_compile_definitions(online_test PRIVATE
 
 # A program of its own, so that the sanitizers never see the vendors' libraries.
 wavetile_add_test(gpu_compilers_test SOURCES gpu_compilers_test.cpp)
+target_compile_definitions(gpu_compilers_test PRIVATE
+  "CHECKS_COMPILE_TIME=$<IF:$<BOOL:${WAVETILE_TEST_ALL}>,true,false>")

@@ -3,40 +3,16 @@
 
 #include <sys/resource.h>
 
-#include <optional>
 #include <string>
 
 #include "support/device.hpp"
+#include "support/environment.hpp"
 #include "wavetile/runtime/online/compiler.hpp"
 
 namespace wavetile::test {
 
 namespace fs = std::filesystem;
 namespace steps = detail::compilation;
-
-/// Sets an environment variable, or with null unsets it, until the end of the scope.
-class ScopedVariable {
-public:
-    ScopedVariable(const char* name, const char* value) : name_(name) {
-        if (const char* old = std::getenv(name)) old_value_ = old;
-        set(value);
-    }
-    ScopedVariable(const ScopedVariable&) = delete;
-    ScopedVariable& operator=(const ScopedVariable&) = delete;
-    ~ScopedVariable() { set(old_value_ ? old_value_->c_str() : nullptr); }
-
-private:
-    void set(const char* value) const {
-        if (value != nullptr) {
-            setenv(name_, value, 1);
-        } else {
-            unsetenv(name_);
-        }
-    }
-
-    const char* name_;
-    std::optional<std::string> old_value_;
-};
 
 class WithOwnCache : public testing::Test {
 protected:

@@ -119,7 +119,10 @@ TEST_P(GpuCompiler, CompilesAGemmInTimeIntoACacheThatCanBeMoved) {
 
     std::printf("%s: %.2f s cold, %.1f ms from the cache\n", cold.compiler.c_str(), cold_seconds,
                 warm_seconds * 1000);
-    EXPECT_LE(cold_seconds, 3);
+    // Like the other limits that depend on the machine, this one is for `script/test --all`.
+    if constexpr (CHECKS_COMPILE_TIME) {
+        EXPECT_LE(cold_seconds, 3);
+    }
     EXPECT_LE(warm_seconds, 0.05);
 }
 

@@ -8,7 +8,7 @@
 #include <array>
 #include <iostream>
 
-#include "results/scratch.hpp"
+#include "support/scratch.hpp"
 
 namespace wavetile::test {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "host/failure.hpp"
 #include "report/text.hpp"
-#include "results/scratch.hpp"
+#include "support/scratch.hpp"
 
 namespace wavetile::test {
 namespace {

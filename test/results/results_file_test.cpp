@@ -9,7 +9,7 @@
 #include <limits>
 #include <thread>
 
-#include "results/scratch.hpp"
+#include "support/scratch.hpp"
 
 namespace wavetile::test {
 namespace {

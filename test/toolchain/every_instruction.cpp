@@ -1,15 +1,21 @@
-// One kernel for each element type, and so for each matrix instruction of the target.
+// One kernel for each element type and main loop, and so for each matrix instruction of the target.
 #include <wavetile/gemm.hpp>
 
 namespace wt = wavetile;
 
-template <class... Ts>
-bool multiply_each(const wt::GemmProblem& problem) {
-    constexpr wt::Tiling general{.loads = wt::Loads::narrow};
-    return (
-        wt::Gemm<Ts, wt::RowMajor, wt::RowMajor, wt::RowMajor, general>::run(problem, {}).ok() &&
-        ...);
+template <wt::Tiling tiling, class... Ts>
+bool multiply_each() {
+    return (wt::Gemm<Ts, wt::RowMajor, wt::ColumnMajor, wt::RowMajor, tiling>::run({}, {}).ok() &&
+            ...);
 }
 
-template bool multiply_each<wt::f16, wt::bf16, wt::f32, wt::f64, wt::i8, wt::e4m3>(
-    const wt::GemmProblem&);
+bool multiply_every_way() {
+    bool all_ran =
+        multiply_each<wt::Tiling{.loads = wt::Loads::narrow}, wt::f16, wt::bf16, wt::f32, wt::tf32,
+                      wt::f64, wt::i8, wt::e4m3, wt::e5m2, wt::e4m3_fnuz, wt::e5m2_fnuz>();
+#if defined(WAVETILE_BACKEND_CUDA)
+    all_ran &= multiply_each<wt::Tiling{.m = 128, .n = 128, .main_loop = wt::MainLoop::tma},
+                             wt::bf16, wt::tf32, wt::i8, wt::e4m3, wt::e5m2>();
+#endif
+    return all_ran;
+}

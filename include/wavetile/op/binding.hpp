@@ -1,6 +1,7 @@
 // From a run's typed arguments to a `Call`.
 #pragma once
 
+#include "wavetile/kernel/arguments.hpp"
 #include "wavetile/op/contraction.hpp"
 
 namespace wavetile::detail {

@@ -16,7 +16,7 @@
 namespace wavetile {
 
 /// What became of one solution in a search.
-struct Trial {
+struct TuningTrial {
     enum class Outcome {
         won,  ///< It was the fastest whose output was right.
         timed,
@@ -47,12 +47,12 @@ public:
     bool has_entrants() const { return !entrants_.empty(); }
 
     /// `trial` must stay where it is until the winner is known.
-    void enter(Trial& trial, const Contestant& run) {
+    void enter(TuningTrial& trial, const Contestant& run) {
         const Status status = time(trial, run);
         if (status) {
             entrants_.push_back({&trial, run});
         } else {
-            trial.outcome = Trial::Outcome::failed;
+            trial.outcome = TuningTrial::Outcome::failed;
             trial.reason = status.message();
         }
     }
@@ -82,17 +82,17 @@ public:
     }
 
     /// Checks the entrants against `trusted`, fastest first, until one agrees with it.
-    Result<const Trial*> winner(const Contestant& trusted) {
+    Result<const TuningTrial*> winner(const Contestant& trusted) {
         sort_entrants();
         WAVETILE_TRY(tensors_.fill(ScratchTensors::Values::small_integers));
         std::vector<Byte> expected, actual;
         WAVETILE_TRY(output_of(trusted, expected));
         for (const auto& [trial, run] : entrants_) {
             Status status = output_of(run, actual);
-            trial->outcome = status ? Trial::Outcome::wrong : Trial::Outcome::failed;
+            trial->outcome = status ? TuningTrial::Outcome::wrong : TuningTrial::Outcome::failed;
             if (status) status = tensors_.compare(actual, expected);
             if (status) {
-                trial->outcome = Trial::Outcome::won;
+                trial->outcome = TuningTrial::Outcome::won;
                 return trial;
             }
             trial->reason = status.message();
@@ -102,7 +102,7 @@ public:
 
 private:
     struct Entrant {
-        Trial* trial;
+        TuningTrial* trial;
         Contestant run;
     };
 
@@ -136,7 +136,7 @@ private:
         return Timing{.replay = *replay, .runs = runs};
     }
 
-    Status time(Trial& trial, const Contestant& run) {
+    Status time(TuningTrial& trial, const Contestant& run) {
         // The first run of a kernel on a GPU also loads it.
         for (int turn = 0; turn < (is_emulated_ ? 1 : 2); ++turn) {
             const auto first = Replay::milliseconds_of(
@@ -146,7 +146,7 @@ private:
         }
         // A single run also holds the host's time to launch it.
         constexpr double launch_milliseconds = 0.05;
-        trial.outcome = Trial::Outcome::dropped;
+        trial.outcome = TuningTrial::Outcome::dropped;
         if (trial.milliseconds > 1.5 * fastest_ + launch_milliseconds) return {};
 
         if (!is_emulated_) {
@@ -155,7 +155,7 @@ private:
             for (int i = 0; i < 3; ++i) WAVETILE_TRY(timing->sample());
             trial.milliseconds = timing->median();
         }
-        trial.outcome = Trial::Outcome::timed;
+        trial.outcome = TuningTrial::Outcome::timed;
         fastest_ = min(fastest_, trial.milliseconds);
         return {};
     }

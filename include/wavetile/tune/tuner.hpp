@@ -33,7 +33,7 @@ struct TuneOptions {
 struct TuneResult {
     /// The winner, as it is stored.
     tune::Entry best;
-    std::vector<Trial> trials;
+    std::vector<TuningTrial> trials;
 };
 
 namespace detail {
@@ -67,7 +67,7 @@ public:
         if (!stream) return stream.status();
 
         Contest contest(*tensors, stream->get(), task_.state.device.is_emulated);
-        std::vector<Trial> trials(offers.size());
+        std::vector<TuningTrial> trials(offers.size());
         for (std::size_t i = 0; i < offers.size(); ++i) try_offer(contest, offers[i], trials[i]);
         if (!task_.state.device.is_emulated && is_before(1)) WAVETILE_TRY(contest.rerun_leaders());
 
@@ -144,14 +144,14 @@ private:
         });
     }
 
-    void try_offer(Contest& contest, const Offer& offer, Trial& trial) {
+    void try_offer(Contest& contest, const Offer& offer, TuningTrial& trial) {
         trial = {.solution = offer.name,
                  .workspace_bytes = static_cast<std::size_t>(offer.strategy.workspace_bytes)};
         if (contest.has_entrants() && !(is_before(1) && is_compiled(offer))) return;
         if (const auto run = contestant(offer)) {
             contest.enter(trial, *run);
         } else {
-            trial.outcome = Trial::Outcome::failed;
+            trial.outcome = TuningTrial::Outcome::failed;
             trial.reason = run.status().message();
         }
     }
@@ -175,7 +175,7 @@ private:
             });
     }
 
-    tune::Entry entry_for(const Trial& winner, const std::vector<Trial>& trials) const {
+    tune::Entry entry_for(const TuningTrial& winner, const std::vector<TuningTrial>& trials) const {
         const bool tried_all =
             given_.can_compile() &&
             (options_.workspace_limit == PlanOptions{}.workspace_limit ||
@@ -188,12 +188,12 @@ private:
                 .problem = (tried_all ? problem_key : restricted_key)(given_, plan_options_),
                 .solution = winner.solution,
                 .milliseconds = winner.milliseconds,
-                .is_complete =
-                    std::ranges::none_of(trials,
-                                         [](const Trial& trial) {
-                                             return trial.outcome == Trial::Outcome::out_of_time ||
-                                                    trial.outcome == Trial::Outcome::failed;
-                                         }),
+                .is_complete = std::ranges::none_of(
+                    trials,
+                    [](const TuningTrial& trial) {
+                        return trial.outcome == TuningTrial::Outcome::out_of_time ||
+                               trial.outcome == TuningTrial::Outcome::failed;
+                    }),
                 .version = WAVETILE_VERSION};
     }
 

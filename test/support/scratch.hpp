@@ -19,7 +19,7 @@ namespace wavetile::test {
 class ScratchTest : public testing::Test {
 protected:
     void SetUp() override {
-        std::string name = testing::TempDir() + "wavetile-results-XXXXXX";
+        std::string name = testing::TempDir() + "wavetile-test-XXXXXX";
         ASSERT_NE(::mkdtemp(name.data()), nullptr);
         directory = name;
         path = directory / "file";

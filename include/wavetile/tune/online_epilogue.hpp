@@ -36,7 +36,8 @@ struct OnlineInput {
     static OnlineInput of_bytes(const void* data, int element_bytes,
                                 const std::optional<InputStrides>& strides) {
         OnlineInput input;
-        input.source = {.data = data, .element_bytes = element_bytes, .is_absent = data == nullptr};
+        input.source = detail::InputSource{
+            .data = data, .element_bytes = element_bytes, .is_absent = data == nullptr};
         if (data == nullptr) return input;
         input.source.is_like_output = !strides;
         if (strides) input.source.strides = {strides->batch, strides->row, strides->column};

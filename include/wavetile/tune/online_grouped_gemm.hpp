@@ -52,9 +52,10 @@ public:
         const auto device = detail::backend::current_device();
         if (!device) return device.status();
         OnlineGroupedGemm operation;
-        operation.state_ = {.device = *device,
-                            .operation = {.traits = detail::gemm_traits(orders),
-                                          .epilogue = detail::text_of<Identity>()}};
+        operation.state_ =
+            detail::PlanState{.device = *device,
+                              .operation = {.traits = detail::gemm_traits(orders),
+                                            .epilogue = detail::text_of<Identity>()}};
         for (auto [name, facts] : {std::pair(&input, &operation.state_.operation.input),
                                    std::pair(&output, &operation.state_.operation.output)}) {
             const auto kind = detail::element_kind_named(*name);

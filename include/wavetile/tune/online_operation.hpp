@@ -208,12 +208,13 @@ private:
 
         const auto views = std::make_shared<const Views>(given);
         problem.views = views;
-        problem.call = {.contraction = views.get(),
-                        .tensors = views->tensors(),
-                        .names = views->names,
-                        .is_swapped = false,
-                        .input_count = static_cast<int>(epilogue.inputs.size()),
-                        .wants_where = epilogue.wants_where};
+        const detail::Call call{.contraction = views.get(),
+                                .tensors = views->tensors(),
+                                .names = views->names,
+                                .is_swapped = false,
+                                .input_count = static_cast<int>(epilogue.inputs.size()),
+                                .wants_where = epilogue.wants_where};
+        problem.call = call;
         problem.call.extras_bytes = problem.state_offset() + epilogue.state_bytes;
         return OnlineOperation(std::move(problem));
     }

@@ -145,8 +145,9 @@ private:
     }
 
     void try_offer(Contest& contest, const Offer& offer, TuningTrial& trial) {
-        trial = {.solution = offer.name,
-                 .workspace_bytes = static_cast<std::size_t>(offer.strategy.workspace_bytes)};
+        trial = TuningTrial{
+            .solution = offer.name,
+            .workspace_bytes = static_cast<std::size_t>(offer.strategy.workspace_bytes)};
         if (contest.has_entrants() && !(is_before(1) && is_compiled(offer))) return;
         if (const auto run = contestant(offer)) {
             contest.enter(trial, *run);

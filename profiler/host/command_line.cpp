@@ -163,8 +163,9 @@ GivenOptions parse_options(const std::string& program, const std::string& summar
     app.parse(static_cast<int>(words.size()), words.data());
     for (std::size_t i = 0; i < options.size(); ++i) {
         if (app.count(options[i].name) == 0) continue;
-        if (options[i].value_name != nullptr && texts[i].empty())
+        if (options[i].value_name != nullptr && texts[i].empty()) {
             throw Failure(std::string(options[i].name) + " is empty");
+        }
         given.values[options[i].name] = texts[i];
     }
     given.rest = app.remaining();

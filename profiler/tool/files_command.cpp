@@ -86,8 +86,9 @@ private:
                                        tune::device_key(session_.device()), options_.sweeps,
                                        options_.ignores_stored, options_.instance.value_or(""),
                                        session_.results_files().front().string());
-        for (const WorkloadEntry& entry : file_.entries)
+        for (const WorkloadEntry& entry : file_.entries) {
             text += '\n' + describe(entry.request.workload);
+        }
         return text;
     }
 
@@ -109,8 +110,9 @@ private:
                         options_.shard.select_gpu();
                         const Measurer measurer = session_.measurer_for(file_.entries[i].request);
                         measurer.compile(measurer.chosen_solution(!options_.ignores_stored).name);
-                    } catch (
-                        const Failure&) {  // NOLINT(bugprone-empty-catch): its turn reports it.
+                    } catch (const Failure&) {
+                        // Its turn reports it.
+                        continue;
                     }
                 }
             });
@@ -124,8 +126,9 @@ private:
         ProblemReport report;
         if (tunes()) {
             const auto stored = options_.starts_afresh ? std::nullopt : measurer.stored_result();
-            if (stored && stored->is_complete)
+            if (stored && stored->is_complete) {
                 return measurer.recalled(*stored, ProblemReport::Origin::stored);
+            }
             report = measurer.search(options_.seconds_a_problem);
         } else if (options_.sweeps) {
             report = measurer.sweep([](const Measurement&) {});

@@ -15,7 +15,7 @@ namespace {
 
 std::filesystem::path journal_path(const std::string& identity) {
     const std::filesystem::path directory = cache_directory();
-    if (directory.empty()) return directory;
+    if (directory.empty()) return {};
     return directory / "unfinished" /
            fmt::format("{:016x}.jsonl", std::hash<std::string>{}(WAVETILE_VERSION + identity));
 }
@@ -41,8 +41,9 @@ void Journal::add(const ProblemReport& problem) {
                                      .problem = problem.problem,
                                      .solution = best->solution,
                                      .milliseconds = best->milliseconds});
-    if (!saved && !std::exchange(has_warned_, true))
+    if (!saved && !std::exchange(has_warned_, true)) {
         warn("this run cannot be resumed: " + saved.message());
+    }
 }
 
 void Journal::remove() {

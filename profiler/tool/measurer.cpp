@@ -46,8 +46,9 @@ Measurer::Measurer(Request request, const Device& device, ResultsFiles results)
 
 PlanOptions Measurer::plan_options() const {
     PlanOptions options;
-    if (request_.settings.workspace_limit)
+    if (request_.settings.workspace_limit) {
         options.workspace_limit = *request_.settings.workspace_limit;
+    }
     if (request_.settings.split_k.size() == 1) {
         options.split = Split::split_k;
         options.parts = static_cast<int>(request_.settings.split_k.front());
@@ -67,8 +68,9 @@ Solutions Measurer::solutions() const {
         if (parts == factors.front()) all.refusing = some.refusing;
         // A short reduction gives the same solution for several factors.
         for (const Solution& solution : some.taking) {
-            if (std::ranges::count(all.taking, solution.name, &Solution::name) == 0)
+            if (std::ranges::count(all.taking, solution.name, &Solution::name) == 0) {
                 all.taking.push_back(solution);
+            }
         }
     }
     return all;
@@ -78,8 +80,9 @@ std::string Measurer::requested_solution() const {
     const RunSettings& settings = request_.settings;
     if (settings.choice == InstanceChoice::by_name) {
         const auto solution = solver_.solution_named(settings.instance_name, plan_options());
-        if (!solution)
+        if (!solution) {
             throw Failure(settings.instance_name + " is refused: " + solution.status().message());
+        }
         return solution->name;
     }
     const std::vector<Solution> all = solutions().taking;
@@ -107,10 +110,12 @@ std::optional<tune::Entry> Measurer::stored_result() const {
 
 Measurer::Choice Measurer::chosen_solution(bool uses_stored) const {
     const InstanceChoice choice = request_.settings.choice;
-    if (choice == InstanceChoice::by_name || choice == InstanceChoice::by_index)
+    if (choice == InstanceChoice::by_name || choice == InstanceChoice::by_index) {
         return {requested_solution(), Origin::named};
-    if (const auto stored = uses_stored ? stored_result() : std::nullopt)
+    }
+    if (const auto stored = uses_stored ? stored_result() : std::nullopt) {
         return {stored->solution, Origin::stored};
+    }
     return {solver_.estimated_solution(plan_options()), Origin::guessed};
 }
 
@@ -135,8 +140,9 @@ ProblemReport Measurer::report_of(std::vector<Measurement> measurements,
 double Measurer::milliseconds_of(const ReadyPlan& plan, const DeviceBuffer& workspace) const {
     const auto runs = [&](Long count) {
         return [&, count](Stream stream) -> Status {
-            for (Long turn = 0; turn < count; ++turn)
+            for (Long turn = 0; turn < count; ++turn) {
                 WAVETILE_TRY(plan.run(operands_->pointers(turn), workspace, stream));
+            }
             return {};
         };
     };
@@ -161,8 +167,9 @@ Measurement Measurer::measure(const std::string& solution) {
     try {
         const ReadyPlan plan = checked(solver_.plan(solution));
         measurement.workspace_bytes = plan.workspace_bytes;
-        if (plan.workspace_bytes > operands_->spare_bytes())
+        if (plan.workspace_bytes > operands_->spare_bytes()) {
             throw Failure("there is no room for its workspace");
+        }
         const DeviceBuffer workspace = poisoned_buffer(plan.workspace_bytes);
         operands_->poison_outputs();
         const double first_run = checked(detail::Replay::milliseconds_of(
@@ -175,9 +182,10 @@ Measurement Measurer::measure(const std::string& solution) {
             if (!verdict_.passed()) measurement.reason = verdict_.message();
         }
         // The emulator has nothing to warm up, and is too slow to repeat.
-        if (settings.time)
+        if (settings.time) {
             measurement.milliseconds =
                 device_.is_emulated ? first_run : milliseconds_of(plan, workspace);
+        }
     } catch (const Failure& failure) {
         measurement.outcome = Outcome::failed;
         measurement.reason = failure.what();
@@ -246,8 +254,9 @@ ProblemReport Measurer::search(std::optional<double> seconds) {
     request_.settings.time = false;
     measurements[best] = measure(found.best.solution);
     measurements[best].milliseconds = found.best.milliseconds;
-    if (measurements[best].outcome == Outcome::verified)
+    if (measurements[best].outcome == Outcome::verified) {
         check(tune::results_in(results_.front()).save(found.best));
+    }
     return report_of(std::move(measurements), best, Origin::measured);
 }
 

@@ -13,9 +13,10 @@ int merge_command(const Options& options) {
     const std::filesystem::path destination = results_path(options);
     std::vector<std::filesystem::path> sources(options.words.begin() + 1, options.words.end());
     if (sources.empty()) sources = shard_files_of(destination);
-    if (sources.empty())
+    if (sources.empty()) {
         throw Failure("merge was given no file, and there is no shard's beside " +
                       destination.string());
+    }
 
     bool is_whole = true;
     std::vector<tune::Entry> entries;

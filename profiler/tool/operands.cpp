@@ -36,8 +36,9 @@ std::vector<reference::Operation> parts_of(const GroupedGemmWorkload& grouped) {
 }
 
 Values values_in(const ValueRange& range, bool whole_numbers, UnsignedLong seed) {
-    if (!whole_numbers)
+    if (!whole_numbers) {
         return reference::UniformReal{.low = range.low, .high = range.high, .seed = seed};
+    }
     return reference::UniformInteger{
         .low = static_cast<int>(range.low), .high = static_cast<int>(range.high), .seed = seed};
 }

@@ -107,8 +107,9 @@ void check_options_apply(const std::vector<ProfilerOption>& known, const GivenOp
         }
     }
     for (const std::string& word : given.rest) {
-        if (is_own && word.starts_with('-'))
+        if (is_own && word.starts_with('-')) {
             throw Failure("there is no option " + word + " (--help lists them)");
+        }
     }
     if (int{given.values.contains("--instance")} + int{given.values.contains("--sweep")} +
             int{given.values.contains("--untuned")} >
@@ -128,8 +129,9 @@ Options parse_profiler_options(Words words) {
 
     Options options;
     options.words = given.rest;
-    for (const char* word : words)
+    for (const char* word : words) {
         options.command_line += (options.command_line.empty() ? "" : " ") + std::string(word);
+    }
     if (given.rest.empty() || given.asks_for_help) {
         const bool is_specific = !given.rest.empty() && is_command(given.rest.front());
         options.help = is_specific ? usage_of(given.rest.front()) : given.help;
@@ -153,8 +155,9 @@ Options parse_profiler_options(Words words) {
     options.sweeps = given.values.contains("--sweep");
     options.ignores_stored = given.values.contains("--untuned");
     options.starts_afresh = given.values.contains("--fresh");
-    if (given.rest.front() == "run" || given.rest.front() == "tune")
+    if (given.rest.front() == "run" || given.rest.front() == "tune") {
         options.shard = Shard::of_launcher();
+    }
     if (const auto asked = given.values.find("--shard"); asked != given.values.end()) {
         options.shard.read(asked->second);
     }

@@ -57,8 +57,9 @@ Session::Session(const Options& options)
     for (const auto* file : {&options.csv_file, &options.json_file, &options.html_file}) {
         if (file->empty()) continue;
         std::error_code ignored;
-        if (std::filesystem::equivalent(*file, results_.back(), ignored))
+        if (std::filesystem::equivalent(*file, results_.back(), ignored)) {
             throw Failure("a report would overwrite the tuning results in " + file->string());
+        }
         for (const std::string& word : options.words) {
             if (std::filesystem::is_regular_file(word, ignored) &&
                 std::filesystem::equivalent(*file, word, ignored)) {
@@ -101,10 +102,12 @@ void Session::add_error(const std::string& error) {
 int Session::finish() const {
     static_cast<void>(std::fflush(stdout));
     if (!options_.csv_file.empty()) write_csv(report_, options_.shard.own_file(options_.csv_file));
-    if (!options_.json_file.empty())
+    if (!options_.json_file.empty()) {
         write_json(report_, options_.shard.own_file(options_.json_file));
-    if (!options_.html_file.empty())
+    }
+    if (!options_.html_file.empty()) {
         write_html(report_, options_.shard.own_file(options_.html_file));
+    }
     return has_failure_ ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -116,8 +119,9 @@ void print_solutions(const Solutions& solutions) {
                        ? fmt::format(", workspace {} bytes", solution.workspace_bytes)
                        : "");
     }
-    for (const Refusal& refusal : solutions.refusing)
+    for (const Refusal& refusal : solutions.refusing) {
         fmt::print("  -  {} refuses: {}\n", refusal.instance, refusal.reason);
+    }
 }
 
 }  // namespace wavetile::profiler

@@ -92,8 +92,9 @@ std::vector<std::filesystem::path> shard_files_of(const std::filesystem::path& p
     for (const auto& entry : std::filesystem::directory_iterator(
              path.has_parent_path() ? path.parent_path() : ".", ignored)) {
         const std::string name = entry.path().filename().string();
-        if (name.starts_with(start) && name.ends_with(path.extension().string()))
+        if (name.starts_with(start) && name.ends_with(path.extension().string())) {
             files.push_back(entry.path());
+        }
     }
     std::ranges::sort(files);
     return files;

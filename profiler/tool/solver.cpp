@@ -119,8 +119,9 @@ Result<ReadyPlan> Solver::plan(const std::string& name) const {
                          [plan = *plan](const auto& parts, Workspace workspace, Stream stream) {
                              std::vector<OnlineTensors> tensors;
                              tensors.reserve(parts.size());
-                             for (const PartPointers& part : parts)
+                             for (const PartPointers& part : parts) {
                                  tensors.push_back(plain_tensors(part));
+                             }
                              return plan.run(tensors, workspace, stream);
                          }};
     }

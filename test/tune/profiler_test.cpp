@@ -49,8 +49,9 @@ protected:
     /// A log of GEMMs with these numbers of rows.
     std::string log_of(std::initializer_list<int> rows, const std::string& more = "") const {
         std::string text;
-        for (const int m : rows)
+        for (const int m : rows) {
             text += "ckProfiler gemm 1 1 1 1 0 1 " + std::to_string(m) + " 21 19 -1 -1 -1\n";
+        }
         write_text(directory / "model.log", text + more);
         return directory / "model.log";
     }

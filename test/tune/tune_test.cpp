@@ -226,8 +226,9 @@ TEST_F(Tuning, PlanningUsesAStoredResultAndOnlyTheDevicesOwn) {
 TEST_F(Tuning, AStaleEntryIsSkippedByItself) {
     store(odd, "an_instance_of_long_ago");
     store(aligned, online_solution(aligned));
-    for (int i = 0; i < 2; ++i)
+    for (int i = 0; i < 2; ++i) {
         EXPECT_EQ(require(Fused::plan(odd)).chosen_by(), ChosenBy::estimate);
+    }
     EXPECT_THAT(warnings,
                 testing::ElementsAre(HasSubstr("no instance named an_instance_of_long_ago")));
     EXPECT_EQ(require(Fused::plan(aligned)).chosen_by(), ChosenBy::stored_result);

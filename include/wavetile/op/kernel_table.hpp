@@ -43,7 +43,14 @@ class KernelTable {
     static constexpr InstanceList list =
         instances_for(Recipe::tiling, Recipe::traits, arithmetic_of<Input>(target, multiply));
 
+    /// Apart, since nvcc cannot make an empty table a constant.
+    template <Target target>
+    static KernelList records(Sequence<>) {
+        return {};
+    }
+
     template <Target target, int... all>
+        requires(sizeof...(all) > 0)
     static KernelList records(Sequence<all...>) {
         using Instruction = InstructionFor<target, Input, multiply>;
         using Extras = typename Recipe::Extras;

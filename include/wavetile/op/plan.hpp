@@ -32,8 +32,8 @@ std::vector<std::string> instance_names() {
 
 /// A user who named anything in the `Tiling` gets that, and nothing from `tune/`.
 template <class Recipe>
-OperationRecord operation_record_of(std::string problem) {
-    return {.problem = Recipe::tiling == Tiling{} ? std::move(problem) : std::string(),
+OperationRecord operation_record_of(const std::string& problem) {
+    return {.problem = Recipe::tiling == Tiling{} ? problem : std::string(),
             .traits = Recipe::operation,
             .input = number_facts<typename Recipe::Input>,
             .output = number_facts<typename Recipe::Extras::Element>,
@@ -48,12 +48,12 @@ template <class Recipe, class Described, class Tensors>
 class Plan : public detail::PlanBase<Plan<Recipe, Described, Tensors>> {
 public:
     /// `key` is the problem's, or empty if it has none.
-    static Result<Plan> make(const Described& described, std::string key,
+    static Result<Plan> make(const Described& described, const std::string& key,
                              const PlanOptions& options) {
         const auto device = detail::backend::current_device();
         if (!device) return device.status();
         detail::PlanState state{.device = *device,
-                                .operation = detail::operation_record_of<Recipe>(std::move(key))};
+                                .operation = detail::operation_record_of<Recipe>(key)};
         if (const auto kernels = detail::KernelTable<Recipe>::for_device(*device)) {
             state.built_in = *kernels;
             state.helpers = detail::helpers_of<Recipe>();

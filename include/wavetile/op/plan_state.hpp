@@ -91,8 +91,9 @@ struct PlanState {
         const auto name = name_in(options);
         if (!name) return name.status();
         for (const KernelRecord& kernel : built_in) {
-            if (name_of(kernel) == name->instance)
+            if (name_of(kernel) == name->instance) {
                 return choose_named(kernel, *name, call, options);
+            }
         }
         return Status::invalid("this operation has no instance named {}",
                                options.solution != nullptr ? options.solution : options.instance);
@@ -161,7 +162,8 @@ public:
     std::string solution() const { return solution_of(state_.strategy).text(); }
     ChosenBy chosen_by() const { return state_.chosen_by; }
 
-    /// The names of the kernels that it may run.
+    /// The names of the kernels that the cost model picked from, and picks from again for pointers
+    /// that are less aligned than was planned.
     std::vector<std::string> candidates() const { return names_of(state_.kernels); }
 
     std::vector<LaunchSummary> launches() const {

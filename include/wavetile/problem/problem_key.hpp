@@ -13,8 +13,9 @@ namespace wavetile::detail {
 WAVETILE_NOINLINE inline void append_field(std::string& key, const char* name, const Long* numbers,
                                            int count) {
     key.append(" ").append(name);
-    for (int i = 0; i < count; ++i)
+    for (int i = 0; i < count; ++i) {
         key.append(i == 0 ? "=" : "x").append(std::to_string(numbers[i]));
+    }
 }
 
 inline void append_field(std::string& key, const char* name, Long number) {

@@ -50,8 +50,9 @@ private:
         auto state = state_with(task_, offer->kernel, offer->strategy, compilations_);
         if (!state) return state;
         state->chosen_by = chosen_by;
-        if (chosen_by != ChosenBy::name && state->built_in.count > 0)
+        if (chosen_by != ChosenBy::name && state->built_in.count > 0) {
             state->kernels = state->built_in;
+        }
         return state;
     }
 
@@ -101,15 +102,18 @@ private:
             WAVETILE_TRY(state.choose_built_in(task_.call, options_));
             return state;
         }
-        std::optional<Offer> best;
+        std::vector<Offer> offers;
         Status refusal;
         for (const OfferedKernel& kernel : task_.kernels()) {
-            const auto offer = Offer::of(task_, kernel, options_);
-            if (!offer) refusal = offer.status();
-            if (offer && (!best || offer->strategy.cycles < best->strategy.cycles)) best = *offer;
+            if (const auto offer = Offer::of(task_, kernel, options_)) {
+                offers.push_back(*offer);
+            } else {
+                refusal = offer.status();
+            }
         }
-        if (!best) return refusal;
-        return take(*best, ChosenBy::estimate);
+        if (offers.empty()) return refusal;
+        sort_by_estimate(offers);
+        return take(offers.front(), ChosenBy::estimate);
     }
 
     const Task& task_;
@@ -120,8 +124,9 @@ private:
 inline Status advise(PlanState& state, const Call& call, const PlanOptions& options) {
     const Task task{.state = state, .call = call};
     auto chosen = Advisor(task, options).choose();
-    if (chosen) state = *std::move(chosen);
-    return chosen.status();
+    if (!chosen) return chosen.status();
+    state = *std::move(chosen);
+    return {};
 }
 
 /// So it is enough that one file of a program includes this header.

@@ -64,8 +64,9 @@ public:
         constexpr int rounds = 5;
         std::vector<Timing> timings;
         for (const Entrant& entrant : entrants_) {
-            if (timings.size() == most_leaders || entrant.trial->milliseconds > 1.1 * fastest_)
+            if (timings.size() == most_leaders || entrant.trial->milliseconds > 1.1 * fastest_) {
                 break;
+            }
             auto timing = timing_of(entrant.run, entrant.trial->milliseconds);
             if (!timing) return timing.status();
             timings.push_back(*std::move(timing));
@@ -127,8 +128,9 @@ private:
         const int runs = static_cast<int>(std::clamp(std::ceil(1 / milliseconds), 1.0, 32.0));
         const auto replay = Replay::record(
             [&tensors = tensors_, run, runs](Stream stream) -> Status {
-                for (int turn = 0; turn < runs; ++turn)
+                for (int turn = 0; turn < runs; ++turn) {
                     WAVETILE_TRY(run(tensors.pointers(turn), stream));
+                }
                 return {};
             },
             stream_);
@@ -164,8 +166,8 @@ private:
     void sort_entrants() {
         const auto time_of = [](const Entrant& entrant) { return entrant.trial->milliseconds; };
         const auto rest = entrants_.begin() + static_cast<Long>(leaders_);
-        std::ranges::stable_sort(entrants_.begin(), rest, {}, time_of);
-        std::ranges::stable_sort(rest, entrants_.end(), {}, time_of);
+        std::ranges::sort(entrants_.begin(), rest, {}, time_of);
+        std::ranges::sort(rest, entrants_.end(), {}, time_of);
     }
 
     Status output_of(const Contestant& run, std::vector<Byte>& output) {

@@ -119,10 +119,12 @@ public:
                           .traits = detail::conv_traits(direction, order, max(rank, 2))},
             .types = types,
             .exchanges_operands = direction == backward_weight};
-        if (direction == forward)
+        if (direction == forward) {
             return make(described, detail::ConvViews<forward>(problem, order));
-        if (direction == backward_data)
+        }
+        if (direction == backward_data) {
             return make(described, detail::ConvViews<backward_data>(problem, order));
+        }
         return make(described, detail::ConvViews<backward_weight>(problem, order));
     }
 

@@ -94,8 +94,9 @@ private:
 
     static std::size_t span_of(const StridedTensor& tensor) {
         Long last = 0;
-        for (int i = 0; i < StridedTensor::rank; ++i)
+        for (int i = 0; i < StridedTensor::rank; ++i) {
             last += (tensor.lengths[i] - 1) * tensor.strides[i];
+        }
         return tensor.is_empty() ? 0 : last + 1;
     }
 

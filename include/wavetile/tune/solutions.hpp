@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "wavetile/tune/task.hpp"
@@ -69,7 +70,8 @@ struct Offer {
 };
 
 inline void sort_by_estimate(std::vector<Offer>& offers) {
-    std::ranges::stable_sort(offers, {}, [](const Offer& offer) { return offer.strategy.cycles; });
+    std::ranges::sort(
+        offers, {}, [](const Offer& offer) { return std::tie(offer.strategy.cycles, offer.name); });
 }
 
 /// The splits that the cost model rates near its best. It is too rough to choose among them.

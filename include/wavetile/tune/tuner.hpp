@@ -130,8 +130,9 @@ private:
     void compile(const Offer& trusted, const std::vector<Offer>& offers) const {
         std::vector<KernelOrder> orders;
         append_orders(task_, trusted.kernel, trusted.strategy, orders);
-        for (const Offer& offer : offers)
+        for (const Offer& offer : offers) {
             append_orders(task_, offer.kernel, offer.strategy, orders);
+        }
         // The rest of the time is for running them.
         OnlineKernels::shared().compile_ahead(orders, task_.state.device.target, after(0.75));
     }

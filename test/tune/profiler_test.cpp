@@ -52,8 +52,8 @@ protected:
         for (const int m : rows) {
             text += "ckProfiler gemm 1 1 1 1 0 1 " + std::to_string(m) + " 21 19 -1 -1 -1\n";
         }
-        write_text(directory / "model.log", text + more);
-        return directory / "model.log";
+        write_text(directory / "<b>model.log", text + more);
+        return directory / "<b>model.log";
     }
 };
 
@@ -141,7 +141,7 @@ TEST_F(Profiler, BadArgumentsGetOneLineAndLoseNothing) {
 
 TEST_F(Profiler, ABadLineIsReportedAndTheRestRun) {
     const std::string log =
-        log_of({37, 39, 37}, "ckProfiler gemm 1 1 1 1 0 1 '<b>many</b>' 21 19 -1 -1 -1\n");
+        log_of({37, 39, 37}, "ckProfiler gemm 1 1 1 1 0 1 many 21 19 -1 -1 -1\n");
     const DriverRun listed = profile("run --dry-run " + log);
     EXPECT_EQ(listed.exit_status, 1);
     EXPECT_THAT(listed.after(log + ":1: "), StartsWith("2 x gemm"));
@@ -154,9 +154,9 @@ TEST_F(Profiler, ABadLineIsReportedAndTheRestRun) {
     EXPECT_THAT(run.errors, StartsWith(log + ":4: "));
     EXPECT_EQ(count_of(run.out, "verified, guessed: "), 2U) << run;
     EXPECT_EQ(count_of(read_text(report + ".csv"), "verified"), 2U);
-    EXPECT_THAT(read_text(report + ".json"), HasSubstr("<b>many</b>"));
+    EXPECT_THAT(read_text(report + ".json"), HasSubstr("<b>model.log"));
     EXPECT_THAT(read_text(report + ".html"),
-                testing::AllOf(HasSubstr("&lt;b&gt;many"), Not(HasSubstr("<b>many"))));
+                testing::AllOf(HasSubstr("&lt;b&gt;model.log"), Not(HasSubstr("<b>model"))));
 }
 
 TEST_F(Profiler, TuningIsNotRepeatedAndRunUsesIt) {

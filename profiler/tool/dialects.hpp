@@ -16,7 +16,7 @@ public:
 
     void print_start(std::size_t instances) const;
     void print_measurement(const Measurement& measurement) const;
-    /// `index` is the best solution's position in the list. `verdict` is that of a passing
+    /// `index` is the best solution's position in the list. `verdict` is that
     /// solution.
     void print_best(const ProblemReport& report, std::size_t index,
                     const reference::Verdict& verdict) const;

@@ -207,13 +207,16 @@ ProblemReport Measurer::sweep(const Listener& listener) {
 
     std::vector<Measurement> measurements;
     std::optional<std::size_t> best;
+    reference::Verdict best_verdict;
     for (const std::string& name : names) {
         const Measurement& latest = measurements.emplace_back(measure(name));
         listener(latest);
         if (may_win(latest) && (!best || latest.milliseconds < measurements[*best].milliseconds)) {
             best = measurements.size() - 1;
+            best_verdict = verdict_;
         }
     }
+    verdict_ = best_verdict;
     const RunSettings& settings = request_.settings;
     const auto* gemm = std::get_if<GemmWorkload>(&request_.workload);
     const bool is_unrestricted = settings.split_k.empty() && !settings.workspace_limit &&

@@ -43,7 +43,7 @@ public:
     /// Of a measurement that an earlier process made.
     ProblemReport recalled(const tune::Entry& entry, ProblemReport::Origin origin) const;
 
-    /// Of the last solution that ran.
+    /// On the last report's best solution.
     const reference::Verdict& verdict() const { return verdict_; }
 
 private:

@@ -52,8 +52,6 @@ inline Result<Device> current_device() {
 }
 
 inline void* allocate(std::size_t bytes) {
-    // The system would promise more than it has, and kill the process when the pages are touched.
-    if (bytes > host_memory_bytes()) return nullptr;
     void* memory = nullptr;
     constexpr std::size_t gpu_alignment = 256;
     return posix_memalign(&memory, gpu_alignment, bytes) == 0 ? memory : nullptr;

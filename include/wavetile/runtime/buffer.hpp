@@ -14,10 +14,15 @@ public:
 
     /// Aligned to 256 bytes. A size of 0 gives a null pointer.
     static Result<DeviceBuffer> allocate(std::size_t bytes) {
-        if (const auto device = detail::backend::current_device(); !device) return device.status();
+        const auto device = detail::backend::current_device();
+        if (!device) return device.status();
         DeviceBuffer buffer;
         if (bytes == 0) return buffer;
-        buffer.memory_ = static_cast<Byte*>(detail::backend::allocate(bytes));
+        // For the emulator Linux would promise more than it has, and kill the process when it is
+        // used.
+        if (bytes <= device->memory_bytes) {
+            buffer.memory_ = static_cast<Byte*>(detail::backend::allocate(bytes));
+        }
         if (buffer.memory_ == nullptr) {
             return Status(StatusCode::out_of_memory, "the device has no room for {} MiB",
                           static_cast<Long>(bytes >> 20));

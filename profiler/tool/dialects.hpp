@@ -16,8 +16,7 @@ public:
 
     void print_start(std::size_t instances) const;
     void print_measurement(const Measurement& measurement) const;
-    /// `index` is the best solution's position in the list. `verdict` is that
-    /// solution.
+    /// `index` is the best solution's position in the list. `verdict` is on that solution.
     void print_best(const ProblemReport& report, std::size_t index,
                     const reference::Verdict& verdict) const;
 

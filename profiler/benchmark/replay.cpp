@@ -1,10 +1,10 @@
-// Captures, replays and times CUDA graphs.
+// Adapts the library's graph replays to the benchmark, and races them.
 #include "benchmark/replay.hpp"
 
 #include <algorithm>
-#include <string>
 
 #include "host/failure.hpp"
+#include "wavetile/runtime/kept_text.hpp"
 
 namespace wavetile::profiler {
 
@@ -12,56 +12,34 @@ namespace {
 
 constexpr int calls_per_replay = 10;
 
-void check_cuda(cudaError_t error, const char* doing) {
-    if (error == cudaSuccess) return;
-    // Otherwise a later, unrelated call would find this error.
-    static_cast<void>(cudaGetLastError());
-    throw Failure(doing + std::string(" failed: ") + cudaGetErrorString(error));
+/// The library's replays take a status where the benchmark throws.
+wavetile::detail::Replay::Queue queue_of(const Call& call, int count) {
+    return [&call, count](Stream /*stream*/) -> Status {
+        try {
+            for (int i = 0; i < count; ++i) call();
+        } catch (const Failure& failure) {
+            return {StatusCode::runtime_error, "{}", wavetile::detail::kept(failure.what())};
+        }
+        return {};
+    };
 }
 
-using Graph = std::unique_ptr<std::remove_pointer_t<cudaGraph_t>, decltype(&cudaGraphDestroy)>;
-
-Graph captured(const Call& call, Stream stream) {
-    check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal),
-               "starting a capture");
-    cudaGraph_t graph = nullptr;
-    try {
-        for (int i = 0; i < calls_per_replay; ++i) call();
-    } catch (const Failure&) {
-        // A stream that is left capturing is of no use to the next caller.
-        if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
-        static_cast<void>(cudaGetLastError());
-        throw;
-    }
-    check_cuda(cudaStreamEndCapture(stream, &graph), "capturing a graph");
-    return {graph, cudaGraphDestroy};
+wavetile::detail::Replay recorded(const Call& call, Stream stream) {
+    // A first call may load or compile kernels, which a capture does not allow.
+    call();
+    check(synchronize(stream));
+    return checked(wavetile::detail::Replay::record(queue_of(call, calls_per_replay), stream));
 }
 
 }  // namespace
 
 double milliseconds_of(const Call& call, Stream stream) {
-    Timer timer = checked(Timer::create());
-    check(timer.start(stream));
-    call();
-    check(timer.stop(stream));
-    return checked(timer.milliseconds());
+    return checked(wavetile::detail::Replay::milliseconds_of(queue_of(call, 1), stream));
 }
 
-Replay::Replay(const Call& call, Stream stream) : stream_(stream) {
-    // A first call may load or compile kernels, which a capture does not allow.
-    call();
-    check(synchronize(stream));
-    cudaGraphExec_t graph = nullptr;
-    check_cuda(cudaGraphInstantiate(&graph, captured(call, stream).get(), 0), "preparing a graph");
-    graph_.reset(graph, cudaGraphExecDestroy);
-}
+Replay::Replay(const Call& call, Stream stream) : graph_(recorded(call, stream)) {}
 
-double Replay::milliseconds() const {
-    const auto replay = [this] {
-        check_cuda(cudaGraphLaunch(graph_.get(), stream_), "replaying a graph");
-    };
-    return milliseconds_of(replay, stream_) / calls_per_replay;
-}
+double Replay::milliseconds() const { return checked(graph_.milliseconds()) / calls_per_replay; }
 
 Race::Race(std::vector<Replay> replays) : replays_(std::move(replays)), times_(replays_.size()) {}
 

@@ -2,11 +2,9 @@
 #pragma once
 
 #include <functional>
-#include <memory>
-#include <type_traits>
 #include <vector>
 
-#include "wavetile/runtime/stream.hpp"
+#include "wavetile/runtime/replay.hpp"
 
 namespace wavetile::profiler {
 
@@ -25,8 +23,7 @@ public:
     double milliseconds() const;
 
 private:
-    std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>> graph_;
-    Stream stream_;
+    wavetile::detail::Replay graph_;
 };
 
 /// Times replays in turn. A GPU at its power limit changes its clock from one moment to the next,

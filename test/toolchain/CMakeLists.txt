@@ -2,3 +2,14 @@
 add_test(NAME layers
          COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_layers.sh" "${PROJECT_SOURCE_DIR}/include")
 set_tests_properties(layers PROPERTIES TIMEOUT 60)
+
+find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
+if(Python3_Interpreter_FOUND)
+    add_test(NAME isa_report
+             COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/isa_report_test.py")
+    set_tests_properties(isa_report PROPERTIES
+                         TIMEOUT 60 ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/script")
+else()
+    add_test(NAME isa_report COMMAND "${CMAKE_COMMAND}" -E echo "Python 3.11 is missing")
+    set_tests_properties(isa_report PROPERTIES SKIP_REGULAR_EXPRESSION "is missing")
+endif()

@@ -1,0 +1,1 @@
+"""Reads linked AMD code objects, for script/isa-report."""

@@ -1,0 +1,67 @@
+"""Turns a kernel's demangled symbol into a name to read.
+
+An instance is spelt as by `name_of` in op/describe.hpp, from the integers that
+`visit_fields` in kernel/instance_fields.hpp puts in its type.
+"""
+
+import re
+
+INSTANCE_FIELDS = 8 + 3 * 7
+BUILT_IN_NUMBERS = {"float": "f32", "double": "f64", "signed char": "i8", "int": "i32"}
+
+
+def split_template(text: str) -> tuple[str, list[str]]:
+    """Gives "A" and ["B<C, D>", "E"] for "A<B<C, D>, E>", and drops what follows."""
+    name, _, rest = text.partition("<")
+    arguments = []
+    depth = start = 0
+    for position, character in enumerate(rest):
+        if depth == 0 and character in ",>":
+            arguments.append(rest[start:position].strip())
+            start = position + 1
+            if character == ">":
+                break
+        else:
+            depth += (character in "<({[") - (character in ">)}]")
+    return name, arguments
+
+
+def number_name(number: str) -> str:
+    if narrow := re.fullmatch(r"NarrowFloat<(\w+)Format>", number):
+        return narrow[1].lower().replace("fnuz", "_fnuz")
+    return BUILT_IN_NUMBERS.get(number, number)
+
+
+def staged_name(instruction: str, extras: str, fields: list[int]) -> str:
+    multiply, (input_type, *_) = split_template(instruction)
+    _, (_, _, output_type, *_) = split_template(extras)
+    types = number_name(input_type)
+    if output_type != input_type:
+        types += f"_to_{number_name(output_type)}"
+    _, m, n, k, waves_m, waves_n, _, _ = fields[:8]
+    a, b, output = fields[8:15], fields[15:22], fields[22:]
+    accesses = "".join(
+        f"{sides[order]}{vector}"
+        for sides, (order, vector, *_) in (("km", a), ("kn", b), ("nm", output))
+    )
+    _, _, is_far, *_ = a
+    name = f"staged_{multiply.lower()}_{types}_{m}x{n}x{k}_w{waves_m}x{waves_n}"
+    return f"{name}_{accesses}{'_far' if is_far else ''}"
+
+
+def kernel_type_name(kernel: str) -> str:
+    template, arguments = split_template(kernel)
+    if template == "GroupedKernel" and arguments:
+        return kernel_type_name(arguments[0])
+    if template == "StagedGemmOf" and len(arguments) == 2 + INSTANCE_FIELDS:
+        instruction, extras, *fields = arguments
+        return staged_name(instruction, extras, [int(field) for field in fields])
+    return template
+
+
+def readable_name(demangled: str) -> str:
+    unqualified = re.sub(r"(\w+|\(anonymous namespace\))::", "", demangled)
+    function, arguments = split_template(unqualified.removeprefix("void "))
+    if demangled.startswith("void wavetile::arch::entry<"):
+        return kernel_type_name(arguments[0])
+    return function.partition("(")[0]

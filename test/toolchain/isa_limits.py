@@ -30,8 +30,7 @@ class Limits:
     # A pattern, so that the library stays free to pick the waves and vector widths.
     name: str
     most_vector: int
-    # Reported, but not enforced.
-    goal_for_all: int | None = None
+    most_in_all: int | None = None
     # Steps for each pass of the enclosing loop. A GEMM passes it at most three times.
     steps_per_pass: int | None = None
 
@@ -41,8 +40,7 @@ LIMITS = (
         "NHWC forward convolution",
         r"staged_mfma_f16_128x256x32_w\dx\d_k\dk\dn\d",
         most_vector=24,
-        # Not met: the enclosing loop's offsets and masks take the kernel past it.
-        goal_for_all=110,
+        most_in_all=110,
         steps_per_pass=STEPS_OF_A_TAP,
     ),
     Limits(
@@ -94,14 +92,9 @@ def judge_kernel(kernel: KernelReport, limits: Limits) -> Iterator[Finding]:
         f"{vector:.1f} other vector instructions a step (at most {limits.most_vector})",
         vector > limits.most_vector,
     )
-    if goal := limits.goal_for_all:
+    if most := limits.most_in_all:
         total = per_step(kernel.hot_loop, limits, "all")
-        outcome = "met" if total <= goal else "NOT MET"
-        yield Finding(
-            f"{total:.1f} instructions a step (the goal of {goal} is {outcome}, "
-            "and is not enforced)",
-            False,
-        )
+        yield Finding(f"{total:.1f} instructions a step (at most {most})", total > most)
 
 
 def judge(kernels: Sequence[KernelReport]) -> Iterator[Finding]:

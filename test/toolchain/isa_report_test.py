@@ -200,7 +200,7 @@ class Files(unittest.TestCase):
 
 def planted_loop(vector: int, enclosing: int = 0, steps: int = 1) -> HotLoop:
     return HotLoop(
-        Counts(all=90 + vector, matrix=32 * steps, vector=vector),
+        Counts(all=86 + vector, matrix=32 * steps, vector=vector),
         steps * 32 * 8192,
         Counts(all=enclosing, vector=enclosing),
     )
@@ -231,16 +231,18 @@ def check_limits(*changed: KernelReport) -> tuple[int, str]:
 
 
 class Limits(unittest.TestCase):
-    def test_passes_at_the_limits_and_names_the_goal_that_is_missed(self) -> None:
+    def test_passes_at_the_limits(self) -> None:
         status, output = check_limits()
         self.assertEqual(status, 0, output)
-        self.assertIn("114.0 instructions a step (the goal of 110 is NOT MET", output)
+        self.assertIn("110.0 instructions a step (at most 110)", output)
 
     def test_each_limit_fails_alone(self) -> None:
         moves = HotLoop(Counts(accumulator_moves=9), 32 * 8192, None)
+        short = replace(planted_loop(0, 121), counts=Counts(all=80, vector=4))
+        long = replace(planted_loop(0), counts=Counts(all=111))
         for kernel, reason in (
-            (replace(CONVOLUTION, hot_loop=planted_loop(25)), "25.0 other vector"),
-            (replace(CONVOLUTION, hot_loop=planted_loop(4, 121)), "24.2 other vector"),
+            (replace(CONVOLUTION, hot_loop=short), "24.2 other vector"),
+            (replace(CONVOLUTION, hot_loop=long), "111.0 instructions"),
             (replace(ROW_MAJOR, hot_loop=planted_loop(25)), "25.0 other vector"),
             (replace(CONTIGUOUS, hot_loop=planted_loop(17, steps=2)), "8.5 other"),
             (replace(CONTIGUOUS, hot_loop=moves), "9.0 other vector"),

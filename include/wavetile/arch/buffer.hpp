@@ -23,13 +23,32 @@ WAVETILE_BUFFER_LOAD(8, "v2i32");
 WAVETILE_BUFFER_LOAD(16, "v4i32");
 #undef WAVETILE_BUFFER_LOAD
 
+/// The same in all lanes of the wave. It stays a resource as it moves, or the compiler would copy
+/// its four registers together again for each step.
+class BufferBase {
+public:
+    WAVETILE_DEVICE explicit BufferBase(const void* address = nullptr) {
+        constexpr Word raw_dwords = 0x00020000;
+        resource_ = Words4{0, 0, masked_offset, raw_dwords};
+        advance(reinterpret_cast<UnsignedLong>(address));
+    }
+
+    WAVETILE_DEVICE void advance(UnsignedLong bytes) {
+        const UnsignedLong address = (UnsignedLong{resource_[1]} << 32 | resource_[0]) + bytes;
+        resource_[0] = static_cast<Word>(address);
+        // The bits above the 48 of the address would be read as a stride.
+        resource_[1] = static_cast<Word>(address >> 32) & 0xFFFF;
+    }
+
+    WAVETILE_DEVICE Words4 resource() const { return resource_; }
+
+private:
+    Words4 resource_;
+};
+
 template <int bytes>
-WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const Byte* base, Word byte_offset) {
-    constexpr Word raw_dwords = 0x00020000;
-    const auto address = reinterpret_cast<UnsignedLong>(base);
-    // The bits above the 48 of the address would be read as a stride.
-    const Words4 resource{static_cast<Word>(address), static_cast<Word>(address >> 32) & 0xFFFF,
-                          masked_offset, raw_dwords};
+WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const BufferBase& base, Word byte_offset) {
+    const Words4 resource = base.resource();
     if constexpr (bytes == 1) return from_native<1>(buffer_load_1(resource, byte_offset, 0, 0));
     if constexpr (bytes == 2) return from_native<2>(buffer_load_2(resource, byte_offset, 0, 0));
     if constexpr (bytes == 4) return from_native<4>(buffer_load_4(resource, byte_offset, 0, 0));
@@ -39,20 +58,29 @@ WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const Byte* base, Word byte_offse
 
 #else
 
+/// The same in all lanes of the wave.
+class BufferBase {
+public:
+    WAVETILE_DEVICE explicit BufferBase(const void* address = nullptr)
+        : address_(static_cast<const Byte*>(address)) {}
+    WAVETILE_DEVICE void advance(UnsignedLong bytes) { address_ = offset_by(address_, bytes); }
+    WAVETILE_DEVICE const Byte* address() const { return address_; }
+
+private:
+    const Byte* address_;
+};
+
 template <int bytes>
-WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const Byte* base, Word byte_offset) {
+WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const BufferBase& base, Word byte_offset) {
     if (byte_offset >= masked_offset) return {};
-    return load_piece<Space::global, bytes>(offset_by(base, byte_offset));
+    return load_piece<Space::global, bytes>(offset_by(base.address(), byte_offset));
 }
 
 #endif
 
-/// `base` must be the same in all lanes of the wave.
 template <int count, class T>
-WAVETILE_DEVICE Vector<T, count> buffer_load(const T* base, Word byte_offset) {
-    return {
-        buffer_load_piece<Vector<T, count>::bytes>(reinterpret_cast<const Byte*>(base), byte_offset)
-            .words};
+WAVETILE_DEVICE Vector<T, count> buffer_load(const BufferBase& base, Word byte_offset) {
+    return {buffer_load_piece<Vector<T, count>::bytes>(base, byte_offset).words};
 }
 
 }  // namespace wavetile::arch

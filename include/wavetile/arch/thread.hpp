@@ -56,6 +56,13 @@ WAVETILE_DEVICE void wave_barrier() { __syncwarp(); }
 
 #endif
 
+/// Whether this pass is for an AMD chip whose sums and other values draw on one file of registers.
+#if defined(__gfx90a__) || defined(__gfx942__)
+inline constexpr bool pools_registers = true;
+#else
+inline constexpr bool pools_registers = false;
+#endif
+
 /// Ends one of several branches that differ only in the registers that they read. Otherwise clang
 /// joins them into one that indexes at run time, which puts the registers in scratch memory.
 template <int label>

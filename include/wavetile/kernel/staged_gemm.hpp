@@ -23,6 +23,13 @@ struct StagedGemm {
     static constexpr int lds_bytes =
         staged_lds_bytes(instance, Instruction::m, number_facts<typename Instruction::Input>.bytes,
                          sizeof(typename Sums::Sum));
+    /// Left to itself, clang 15 takes so many registers that a SIMD holds only one wave. FMA and
+    /// single loads need more than two waves could have.
+    static constexpr bool can_share_unit =
+        arch::pools_registers && Instruction::depth_groups > 1 && threads == 256 &&
+        2 * lds_bytes <= facts_of(Target::gfx90a).lds_bytes&& instance.a.vector > 1 &&
+        instance.b.vector > 1;
+    static constexpr int blocks_per_unit = can_share_unit ? 2 : 1;
     static_assert(lds_bytes >= Loaders::stage_bytes && lds_bytes >= waves * Store::patch_bytes);
 
     WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {

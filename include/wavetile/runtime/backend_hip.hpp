@@ -33,8 +33,8 @@ inline Status describe(int ordinal, DeviceName& text, Device& device) {
 
 inline Result<Device> current_device() { return described_device("AMD"); }
 
-/// A program with a code object for the device has every kernel of that device's target. One
-/// without gets the runtime's error at launch.
+/// A program with a code object for the device has every kernel of that device's target. Without
+/// one, the runtime fails: ROCm 5 ends the process at its first call.
 inline bool has_body(const KernelEntry& /*kernel*/) { return true; }
 
 inline Status launch(const KernelEntry& kernel, const void* arguments, int blocks, Stream stream) {

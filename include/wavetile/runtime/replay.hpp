@@ -10,7 +10,7 @@
 
 namespace wavetile::detail {
 
-/// A graph on a GPU. The emulator has none, and calls `queue` again.
+/// A graph on a GPU. The emulator and HIP 5 call `queue` again.
 class Replay {
 public:
     using Queue = std::function<Status(Stream)>;
@@ -18,7 +18,8 @@ public:
     /// Nothing runs yet. `queue` must not allocate or wait, and what it refers to must outlive
     /// this.
     static Result<Replay> record(Queue queue, Stream stream) {
-#if defined(WAVETILE_BACKEND_EMULATOR)
+// HIP 5 runs a module's kernel at once, and leaves it out of the graph.
+#if defined(WAVETILE_BACKEND_EMULATOR) || (defined(WAVETILE_BACKEND_HIP) && HIP_VERSION_MAJOR < 6)
         return Replay(std::move(queue), stream);
 #else
         using backend::checked;

@@ -66,7 +66,7 @@ public:
         const detail::SideMap& side = map_.sides[detail::column_side];
         const auto first = map_.template split<shape, detail::column_side>(first_column);
         const auto first_offset = first.template dot<UnsignedLong>(side.strides);
-        base_ = arch::offset_by(row_base_, first_offset);
+        base_ = arch::BufferBase(arch::offset_by(row_base_, first_offset));
         WAVETILE_UNROLL
         for (int j = 0; j < Tile::column_loads; ++j) {
             Place column = map_.template place<Word, shape, detail::column_side>(first_column +
@@ -79,7 +79,10 @@ public:
                     map_.contains(element) ? element.offset * Word{sizeof(T)} : arch::masked_offset;
             }
         }
-        return max((side.steady_run - first.digits[0]) / plan.columns, 1);
+        // Unsigned, so that the division is one shift.
+        const auto rest_of_run =
+            static_cast<Word>(max(side.steady_run - first.digits[0], plan.columns));
+        return static_cast<int>(rest_of_run / plan.columns);
     }
 
     WAVETILE_DEVICE void load_and_advance(Tile& tile) {
@@ -87,12 +90,11 @@ public:
         for (int i = 0; i < Tile::row_loads; ++i) {
             WAVETILE_UNROLL
             for (int j = 0; j < Tile::column_loads; ++j) {
-                tile.loads[i][j] = arch::buffer_load<plan.vector>(base_, byte_offsets_[i][j]);
+                tile.loads[i][j] = arch::buffer_load<plan.vector, T>(base_, byte_offsets_[i][j]);
             }
         }
-        base_ = arch::offset_by(
-            base_,
-            static_cast<UnsignedLong>(map_.sides[detail::column_side].strides[0]) * plan.columns);
+        base_.advance(static_cast<UnsignedLong>(map_.sides[detail::column_side].strides[0]) *
+                      plan.columns * sizeof(T));
     }
 
 private:
@@ -100,7 +102,7 @@ private:
     const MatrixMap& map_;
     int lane_column_;
     const T* row_base_;
-    const T* base_ = nullptr;
+    arch::BufferBase base_;
     Array<Place, Tile::row_loads> rows_;
     Array<Array<Word, Tile::column_loads>, Tile::row_loads> byte_offsets_{};
 };

@@ -51,7 +51,8 @@ if(CMAKE_CXX_COMPILER MATCHES "hipcc[^/]*$")
 else()
   # The kernels call nothing in ROCm's device libraries, which suit only the clang that built them.
   # Older HIP headers read a macro that clang no longer defines.
-  list(APPEND kernel_options -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64)
+  # Recent clangs default to a version of code object that only ROCm 6.3 and later can load.
+  list(APPEND kernel_options -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64 -mcode-object-version=4)
 endif()
 # Unoptimised kernels keep their tiles in scratch memory, so even a debug build optimises them.
 list(APPEND kernel_options -Xarch_device -O3)

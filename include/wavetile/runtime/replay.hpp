@@ -17,10 +17,10 @@ public:
 
     /// Nothing runs yet. `queue` must not allocate or wait, and what it refers to must outlive
     /// this.
-    static Result<Replay> record(Queue queue, Stream stream) {
+    static Result<Replay> record(const Queue& queue, Stream stream) {
 // HIP 5 runs a module's kernel at once, and leaves it out of the graph.
 #if defined(WAVETILE_BACKEND_EMULATOR) || (defined(WAVETILE_BACKEND_HIP) && HIP_VERSION_MAJOR < 6)
-        return Replay(std::move(queue), stream);
+        return Replay(queue, stream);
 #else
         using backend::checked;
         WAVETILE_TRY(checked(

@@ -7,6 +7,7 @@ expected="no $1 GPU"
 for driver in "${@:2}"; do
     case ${driver##*/} in
         gemm_*) problem=(0 0 0 0 0 1 64 64 64) ;;
+        *_online) problem=(1 3 0 0 0 1 1 8 8 3 3 8 8 1 1 1 1 1 1 1 1) ;;
         *) problem=(1 1 0 0 0 1 1 8 8 3 3 8 8 1 1 1 1 1 1 1 1) ;;
     esac
     status=0

@@ -38,7 +38,7 @@ function(wavetile_register_test program)
   endif()
 
   set(seconds 600)
-  if(WAVETILE_TEST_ALL)
+  if(WAVETILE_TEST_ALL OR WAVETILE_SANITIZE)
     set(seconds 3600)
   endif()
   set_tests_properties(${names} PROPERTIES LABELS "${test_LABELS}" TIMEOUT ${seconds})

@@ -218,9 +218,9 @@ ProblemReport Measurer::sweep(const Listener& listener) {
     }
     verdict_ = best_verdict;
     const RunSettings& settings = request_.settings;
-    const auto* gemm = std::get_if<GemmWorkload>(&request_.workload);
-    const bool is_unrestricted = settings.split_k.empty() && !settings.workspace_limit &&
-                                 (gemm == nullptr || !has_epilogue(*gemm));
+
+    const bool is_unrestricted =
+        settings.split_k.empty() && !settings.workspace_limit && !fused_gemm_of(request_.workload);
     if (best && is_unrestricted && settings.verify && settings.time && !verdict_.has_zero_input &&
         solver_.tunable() != nullptr) {
         tune::Entry entry = checked(solver_.tunable()->results_key());

@@ -54,18 +54,20 @@ std::vector<reference::Operation> definitions_of(const Workload& workload) {
     return std::visit([](const auto& one) { return parts_of(one); }, workload);
 }
 
-bool has_epilogue(const GemmWorkload& gemm) {
-    return gemm.alpha != 1 || gemm.beta != 0 || gemm.has_bias ||
-           gemm.activation != Activation::none;
+std::optional<GemmWorkload> fused_gemm_of(const Workload& workload) {
+    const auto* gemm = std::get_if<GemmWorkload>(&workload);
+    if (gemm == nullptr) return std::nullopt;
+    const bool is_plain = gemm->alpha == 1 && gemm->beta == 0 && !gemm->has_bias &&
+                          gemm->activation == Activation::none;
+    return is_plain ? std::nullopt : std::optional(*gemm);
 }
 
-Operands::Operands(const Request& request, const Device& device) : target_(device.target) {
+Operands::Operands(const Request& request, const Device& device)
+    : target_(device.target), fused_(fused_gemm_of(request.workload)) {
     const ElementTypes names =
         std::visit([](const auto& workload) { return workload.types; }, request.workload);
     const TensorTypes types{.input = &element_type_named(names.input),
                             .output = &element_type_named(names.output)};
-    const auto* gemm = std::get_if<GemmWorkload>(&request.workload);
-    if (gemm != nullptr && has_epilogue(*gemm)) fused_ = *gemm;
 
     // Before the parts are listed, since there may be billions.
     const auto least_bytes = static_cast<std::size_t>(min(bytes(request.workload), 1e18));

@@ -21,8 +21,8 @@ struct PartPointers {
 /// One for each part.
 std::vector<reference::Operation> definitions_of(const Workload& workload);
 
-/// Whether it is more than the plain product.
-bool has_epilogue(const GemmWorkload& gemm);
+/// The workload, if it is a GEMM that is more than the plain product.
+std::optional<GemmWorkload> fused_gemm_of(const Workload& workload);
 
 /// Its members throw `Failure`.
 class Operands {

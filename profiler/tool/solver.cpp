@@ -17,7 +17,7 @@ struct BlasFactors {
 };
 
 OnlineEpilogue blas_epilogue(const GemmWorkload& gemm) {
-    if (!has_epilogue(gemm)) return {};
+    if (!fused_gemm_of(gemm)) return {};
     // A float would lose bits of either of these sums.
     const std::string scalar =
         gemm.types.input == "f64" || gemm.types.input == "i8" ? "double" : "float";
@@ -81,10 +81,8 @@ Status run_fused(const OnlinePlan& plan, const GemmWorkload& gemm, const PartPoi
 }  // namespace
 
 Solver::Solver(const Workload& workload)
-    : operation_(std::visit([](const auto& one) { return operation_of(one); }, workload)) {
-    const auto* gemm = std::get_if<GemmWorkload>(&workload);
-    if (gemm != nullptr && has_epilogue(*gemm)) fused_ = *gemm;
-}
+    : fused_(fused_gemm_of(workload)),
+      operation_(std::visit([](const auto& one) { return operation_of(one); }, workload)) {}
 
 Solutions Solver::solutions(const PlanOptions& options) const {
     if (tunable() != nullptr) return checked(tunable()->solutions(options));

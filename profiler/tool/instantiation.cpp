@@ -10,15 +10,16 @@ std::string tiling_text(const Tiling& tiling) {
     std::string text = fmt::format(
         "wavetile::Tiling{{.m = {}, .n = {}, .k = {}, .main_loop = wavetile::MainLoop::{}",
         tiling.m, tiling.n, tiling.k,
-        tiling.main_loop == MainLoop::staged ? "staged"
-        : tiling.main_loop == MainLoop::tma  ? "tma"
-                                             : "gather");
+        wavetile::detail::main_loop_names[static_cast<int>(tiling.main_loop)]);
     if (tiling.multiply == Multiply::fma) text += ", .multiply = wavetile::Multiply::fma";
     if (tiling.loads == Loads::narrow) text += ", .loads = wavetile::Loads::narrow";
     if (tiling.swap_operands) text += ", .swap_operands = true";
     for (const auto& [name, value] :
          {std::pair("waves_m", tiling.waves_m), std::pair("waves_n", tiling.waves_n),
-          std::pair("stages", tiling.stages), std::pair("cluster", tiling.cluster)}) {
+          std::pair("stages", tiling.stages), std::pair("cluster", tiling.cluster),
+          std::pair("blocks_per_unit", tiling.blocks_per_unit),
+          std::pair("wave_rows", tiling.wave_rows), std::pair("taps_down", tiling.taps_down),
+          std::pair("taps_across", tiling.taps_across), std::pair("stride", tiling.stride)}) {
         if (value > 0) text += fmt::format(", .{} = {}", name, value);
     }
     return text + '}';

@@ -15,7 +15,7 @@ protected:
     }
 
     static Status launch(const online::CompiledKernel& kernel, int* output) {
-        UnsignedLong prepared_devices = 0;
+        detail::PreparedDevices prepared_devices;
         return detail::backend::launch({.address = nullptr,
                                         .threads = mirror_threads,
                                         .lds_bytes = mirror_threads * sizeof(int),

@@ -11,6 +11,10 @@ wavetile_add_test(tune_test
   KERNEL_SOURCES tune_test.cpp
   LIBRARIES wavetile_test_harness nlohmann_json::nlohmann_json)
 
+wavetile_add_test(direct_test PER_TARGET
+  SOURCES direct_test.cpp
+  LIBRARIES wavetile_test_harness nlohmann_json::nlohmann_json)
+
 add_executable(untouched_program)
 wavetile_kernel_sources(untouched_program untouched_program.cpp)
 target_link_libraries(untouched_program PRIVATE wavetile::tune)
@@ -29,7 +33,7 @@ endforeach()
 
 if(WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
   # These run few lanes, and take far longer to compile than to run.
-  foreach(program tune_test untouched_program profiler_test)
+  foreach(program tune_test direct_test untouched_program profiler_test)
     target_compile_options(${program} PRIVATE -Og)
   endforeach()
 endif()

@@ -6,8 +6,8 @@
 namespace wavetile {
 
 /// Besides these, a kernel has `WAVETILE_DEVICE static void run(const Arguments&, Byte* lds)`. It
-/// may have `cluster`, and `blocks_per_unit`: how many blocks must fit on a compute unit at once,
-/// which caps its registers.
+/// may have `cluster`; `blocks_per_unit`: how many blocks must fit on a compute unit at once, which
+/// caps its registers; and `starts_early`, if it calls `arch::wait_for_earlier_launch` itself.
 template <class Kernel>
 concept DeviceKernel = requires {
     typename Kernel::Arguments;
@@ -26,6 +26,9 @@ WAVETILE_HOST_DEVICE constexpr int cluster_of() {
         return 1;
     }
 }
+
+template <class Kernel>
+inline constexpr bool starts_early = requires { requires Kernel::starts_early; };
 
 template <class Kernel>
 inline constexpr int blocks_per_unit = 1;

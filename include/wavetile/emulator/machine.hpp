@@ -90,6 +90,7 @@ struct Lane {
     const char* waiting_for = nullptr;
     /// What it brings to an instruction that the whole wave executes.
     const void* operands = nullptr;
+    CommitQueue loads;
     CommitQueue stores;
 };
 
@@ -227,8 +228,8 @@ private:
         Lane& lane = *running_lane;
         Machine& machine = *lane.machine;
         machine.launch_.body(machine.launch_.arguments, lane.block->lds);
-        if (lane.stores.has_work() || lane.wave->multiplies.has_work()) {
-            machine.fault("it ended without waiting for its asynchronous stores and multiplies");
+        if (lane.loads.has_work() || lane.stores.has_work() || lane.wave->multiplies.has_work()) {
+            machine.fault("it ended without waiting for its asynchronous copies and multiplies");
         }
         --lane.block->running_lanes;
         lane.fiber.leave_for(machine.ready_.empty() ? machine.thread_ : machine.take_ready_lane());

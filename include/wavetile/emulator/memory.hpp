@@ -52,4 +52,50 @@ inline void store_matrices(void* row, const Word* registers) {
     }
 }
 
+/// `ldmatrix.x4`, the reverse. If it transposes, register `i` holds element `l / 4` of rows
+/// `2 * (l % 4)` and the next.
+inline void load_matrices(const void* row, Word* registers, bool transposes) {
+    struct Operands {
+        const void* row;
+        Word* registers;
+    } const operands{row, registers};
+    check_lds_access(row, 16);
+    if (!wave_executes("ldmatrix", &operands)) return;
+
+    for (int matrix = 0; matrix < 4; ++matrix) {
+        unsigned short elements[8][8];
+        for (int line = 0; line < 8; ++line) {
+            std::memcpy(elements[line], operands_of<Operands>(matrix * 8 + line).row, 16);
+        }
+        for (int lane = 0; lane < 32; ++lane) {
+            const auto element = [&](int across) -> Word {
+                return transposes ? elements[across][lane / 4] : elements[lane / 4][across];
+            };
+            operands_of<Operands>(lane).registers[matrix] =
+                element(lane % 4 * 2) | element(lane % 4 * 2 + 1) << 16;
+        }
+    }
+}
+
+/// `cp.async` of 16 bytes, or of zeros if `source` is null. They land as late as they may.
+inline void start_copy_to_lds(void* destination, const void* source) {
+    struct Copy final : Pending {
+        void finish() override { std::memcpy(destination, bytes, sizeof(bytes)); }
+        void* destination = nullptr;
+        Byte bytes[16] = {};
+    };
+    check_lds_access(destination, 16);
+    check_alignment(source, 16, "an asynchronous copy");
+    auto copy = std::make_unique<Copy>();
+    copy->destination = destination;
+    if (source != nullptr) std::memcpy(copy->bytes, source, 16);
+    std::memset(destination, 0xFF, 16);
+    running_lane->loads.add(std::move(copy));
+}
+
+inline void wait_for_copies_to_lds() {
+    running_lane->loads.commit();
+    running_lane->loads.finish_all_but(0);
+}
+
 }  // namespace wavetile::detail::emulator

@@ -52,12 +52,36 @@ struct StepOrder {
     }
 };
 
+/// How an input of the epilogue reaches a kernel that stores boxes.
+enum class BoxInput {
+    absent,
+    /// The same in every row, and contiguous.
+    per_column,
+    /// The same in every column.
+    per_row,
+    /// Laid out like the output. It comes through the ring, after the reduction's steps.
+    boxed,
+};
+
+/// The asynchronous kernel's fast way out, for 16-bit results.
+struct BoxOutput {
+    enum class Carrier { none, tma, lanes };
+
+    /// For `Carrier::tma`.
+    BoxMap map;
+    /// For the one `BoxInput::boxed`: the same map, but with boxes as tall as the tile.
+    TensorMap input_map;
+    Carrier carrier;
+    /// For `Carrier::lanes`: the elements that a lane stores at once.
+    int vector;
+    bool has_boxed_input;
+    Array<BoxInput, max_epilogue_inputs> inputs;
+};
+
 struct TmaJob {
     BoxMap a;
     BoxMap b;
-    /// Meaningful only if `stores_boxes`.
-    BoxMap output_boxes;
-    bool stores_boxes;
+    BoxOutput boxes;
     StepOrder step_order;
     Output output;
     Schedule schedule;
@@ -65,11 +89,18 @@ struct TmaJob {
 
 inline constexpr int add_parts_threads = 256;
 
+/// A vector of sums for each lane.
+WAVETILE_HOST_DEVICE constexpr int add_parts_lds_bytes(int sum_bytes) {
+    return add_parts_threads * output_vector * sum_bytes;
+}
+
 struct alignas(16) AddPartsJob {
     Output output;
     Schedule schedule;
     FastDivisor blocks_per_tile;
     FastDivisor vectors_per_line;
+    /// If they are fewer than the threads, several lanes share out each vector's slots.
+    FastDivisor vectors_per_block;
     int tile_lines;
     int tile_columns;
     bool is_transposed;
@@ -81,6 +112,7 @@ struct RepackJob {
     void* destination;
     int pitch;
     FastDivisor tiles_across;
+    bool joins_sibling;
 };
 
 inline constexpr int repack_threads = 256;

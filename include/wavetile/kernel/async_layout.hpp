@@ -27,12 +27,25 @@ WAVETILE_HOST_DEVICE constexpr StageTile b_stage_tile(const GemmInstance& instan
         .sharers = instance.cluster};
 }
 
-/// Whether the kernel has the code to store its output by TMA.
+/// Of the output's 16-bit elements.
+inline constexpr int output_box_columns = box_row_bytes / 2;
+
+/// Whether the kernel has the code for a `BoxOutput`.
 WAVETILE_HOST_DEVICE constexpr bool may_store_boxes(const GemmInstance& instance,
                                                     int element_bytes) {
     return instance.main_loop == MainLoop::tma && element_bytes == 2 &&
-           instance.output.order == MatrixOrder::row_major &&
-           instance.n * element_bytes % box_row_bytes == 0;
+           instance.output.order == MatrixOrder::row_major;
+}
+
+/// Of a `BoxInput::boxed`.
+WAVETILE_HOST_DEVICE constexpr int input_boxes_per_stage(const GemmInstance& instance) {
+    return (instance.m + instance.n) / instance.m;
+}
+
+/// With 8-bit floats a step's products go into a second set of sums, for this many columns at a
+/// time.
+WAVETILE_HOST_DEVICE constexpr int promoted_columns(int n) {
+    return n > 192 && n % 64 == 0 ? n / 2 : n;
 }
 
 /// The producer's warpgroup, and the consumers' waves.

@@ -2,9 +2,9 @@
 // group's job in registers, and runs the staged kernel on it.
 #pragma once
 
-#include "wavetile/arch/thread.hpp"
 #include "wavetile/core/target.hpp"
 #include "wavetile/kernel/group_table.hpp"
+#include "wavetile/kernel/launch_order.hpp"
 
 namespace wavetile::detail {
 
@@ -30,6 +30,7 @@ struct GroupedKernel : Kernel {
     using Arguments = GroupTable<Extras>;
 
     WAVETILE_DEVICE static void run(const Arguments& table, Byte* lds) {
+        begin_in_order(false);
         const Entry group = table.in_memory != nullptr ? find(table.in_memory, table.count)
                                                        : find(table.entries.begin(), table.count);
 

@@ -10,9 +10,24 @@ enum class MainLoop {
     automatic,
     staged,  ///< Global memory to registers to LDS, then MFMA, `mma.sync` or FMA. On every target.
     tma,     ///< TMA fills a ring of LDS stages for `wgmma`. On sm_90a.
-    gather,  ///< The same ring, filled by a warpgroup's own loads, for views that TMA cannot
-             ///< express.
+    /// The same ring, filled by a warpgroup's own loads, for views that TMA cannot express.
+    gather,
+    /// For convolutions with few channels to a group: a tile of pixels is loaded once, with the
+    /// halo that its taps reach, and `mma.sync` multiplies every tap from there. On NVIDIA's chips.
+    halo,
+    /// For convolutions with one channel to a group: plain multiply-adds in registers. On every
+    /// target.
+    depthwise,
 };
+
+WAVETILE_HOST_DEVICE constexpr bool is_asynchronous(MainLoop main_loop) {
+    return main_loop == MainLoop::tma || main_loop == MainLoop::gather;
+}
+
+/// The others are GEMMs over any views. These take only a channels-last convolution.
+WAVETILE_HOST_DEVICE constexpr bool is_direct(MainLoop main_loop) {
+    return main_loop >= MainLoop::halo;
+}
 
 namespace detail {
 
@@ -47,6 +62,16 @@ struct GemmInstance {
     AccessForm a;
     AccessForm b;
     AccessForm output;
+
+    // The rest is for the direct kernels, whose headers say what `m`, `n` and `k` are to them.
+    bool is_filter_gradient = false;
+    int blocks_per_unit = 0;
+    /// For `MainLoop::halo`: the (tap, channel) pairs of the filter gradient that a wave holds.
+    int wave_rows = 0;
+    /// For `MainLoop::depthwise`.
+    int taps_down = 0;
+    int taps_across = 0;
+    int stride = 0;
 };
 
 }  // namespace detail

@@ -14,6 +14,8 @@ template <int width, MatrixShape shape, class Extras>
 class ColumnWriter {
 public:
     using Sum = typename Extras::Sum;
+    /// A line, as its index along each of the rows' axes.
+    using Line = Digits<shape.row_axes>;
 
     WAVETILE_DEVICE ColumnWriter(const Output& output, const Extras& extras, int batch, int column)
         : output_(output),
@@ -23,26 +25,33 @@ public:
           place_(place<batch_side>(batch) + place<column_side>(column)) {
         WAVETILE_UNROLL
         for (int i = 0; i < companion_count; ++i) {
-            companion_offsets_[i] = extras.companions[i].origin + offset<batch_side>(i, batch) +
-                                    offset<column_side>(i, column);
+            const Companion& companion = extras.companions[i];
+            companion_offsets_[i] = companion.origin +
+                                    offset(companion, batch_side, split<batch_side>(batch)) +
+                                    offset(companion, column_side, split<column_side>(column));
         }
+    }
+
+    WAVETILE_DEVICE bool has_line(int line) const {
+        return output_.map.contains(place_ + place<row_side>(line));
     }
 
     /// Calls `get_sums()` for a `Vector` of them, unless the elements are outside the output.
     WAVETILE_DEVICE void write(int line, auto get_sums) const {
-        const Place element = place_ + place<row_side>(line);
-        if (!output_.map.contains(element)) return;
-        auto position = static_cast<Long>(element.offset);
-        if constexpr (!OneOf<typename Extras::OutputView, Affine>) {
+        if constexpr (OneOf<typename Extras::OutputView, Affine>) {
+            write(split<row_side>(line), get_sums);
+        } else if (has_line(line)) {
             const Location<Long> location =
                 locate_element(extras_.output_view, batch_, line, column_);
-            if (!location.is_valid) return;
-            position = location.offset;
+            if (location.is_valid) store(location.offset, split<row_side>(line), get_sums());
         }
-        using Inputs = typename Extras::Inputs;
-        arch::store<arch::Space::global>(
-            static_cast<Element*>(output_.data) + position,
-            results(get_sums(), line, Inputs{}, Iota<Inputs::count>{}));
+    }
+
+    WAVETILE_DEVICE void write(const Line& line, auto get_sums) const {
+        const Place element =
+            place_ + output_.map.template place_of<UnsignedLong, shape, row_side>(line);
+        if (output_.map.contains(element))
+            store(static_cast<Long>(element.offset), line, get_sums());
     }
 
 private:
@@ -56,20 +65,31 @@ private:
     }
 
     template <Side side>
-    WAVETILE_DEVICE UnsignedLong offset(int companion, int index) const {
-        const auto digits = output_.map.template split<shape, side>(index);
-        return digits.template dot<UnsignedLong>(extras_.companions[companion].strides[side]);
+    WAVETILE_DEVICE auto split(int index) const {
+        return output_.map.template split<shape, side>(index);
+    }
+
+    WAVETILE_DEVICE static UnsignedLong offset(const Companion& companion, Side side,
+                                               const auto& digits) {
+        return digits.template dot<UnsignedLong>(companion.strides[side]);
+    }
+
+    WAVETILE_DEVICE void store(Long position, const Line& line,
+                               const Vector<Sum, width>& sums) const {
+        using Inputs = typename Extras::Inputs;
+        arch::store<arch::Space::global>(static_cast<Element*>(output_.data) + position,
+                                         results(sums, line, Inputs{}, Iota<Inputs::count>{}));
     }
 
     /// A companion's value for element `i` of the vector, which never leaves the innermost axis.
-    WAVETILE_DEVICE Long value(int companion, int line, int i) const {
-        return static_cast<Long>(companion_offsets_[companion] +
-                                 offset<row_side>(companion, line)) +
-               i * extras_.companions[companion].strides[column_side][0];
+    WAVETILE_DEVICE Long value(int index, const Line& line, int i) const {
+        const Companion& companion = extras_.companions[index];
+        return static_cast<Long>(companion_offsets_[index] + offset(companion, row_side, line)) +
+               i * companion.strides[column_side][0];
     }
 
     template <class T>
-    WAVETILE_DEVICE Vector<T, width> input(int companion, int line) const {
+    WAVETILE_DEVICE Vector<T, width> input(int companion, const Line& line) const {
         const auto* data = static_cast<const T*>(extras_.companions[companion].data);
         if (data == nullptr) return {};
         if (width == 1 || extras_.companions[companion].is_vector) {
@@ -85,13 +105,13 @@ private:
     }
 
     template <class... Ts, int... companions>
-    WAVETILE_DEVICE Vector<Element, width> results(const Vector<Sum, width>& sums, int line,
+    WAVETILE_DEVICE Vector<Element, width> results(const Vector<Sum, width>& sums, const Line& line,
                                                    Inputs<Ts...>, Sequence<companions...>) const {
         return apply(sums, line, input<Ts>(companions, line)...);
     }
 
     WAVETILE_DEVICE Vector<Element, width> apply(const Vector<Sum, width>& sums,
-                                                 [[maybe_unused]] int line,
+                                                 [[maybe_unused]] const Line& line,
                                                  const auto&... inputs) const {
         const auto result = [&](int i) {
             if constexpr (Extras::wants_where) {

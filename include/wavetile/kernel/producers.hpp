@@ -26,26 +26,65 @@ struct TmaProducer {
     using Job = TmaJob;
     static constexpr int arrivals = 2;
 
-    WAVETILE_DEVICE static void run(const Job& job, const auto& /*extras*/, auto ring, int wave) {
+    WAVETILE_DEVICE static void prepare(const Job& job) {
+        if (arch::thread_index() == 0) arch::prefetch(job.a.tensor_map);
+        if (arch::thread_index() == arch::warp_size) arch::prefetch(job.b.tensor_map);
+    }
+
+    template <class Extras>
+    WAVETILE_DEVICE static void run(const Job& job, const Extras& /*extras*/, auto ring, int wave) {
         constexpr StageTile a = a_stage_tile(instance);
         constexpr StageTile b = b_stage_tile(instance);
         const int rank = arch::block_index() % instance.cluster;
+        const auto has_input = [&](const Work& work) {
+            return Extras::Inputs::count > 0 && job.boxes.has_boxed_input && work.slot < 0;
+        };
         if (wave == 0 && arch::elect_one()) {
-            arch::prefetch(job.a.tensor_map);
             for_each_work<instance.cluster>(job.schedule, [&](const Work& work) {
-                fill<a>(ring, 0, job.a, job.step_order, work,
-                        (work.tile.row * instance.cluster + rank) * a.rows, 0);
+                const int row = (work.tile.row * instance.cluster + rank) * a.rows;
+                fill<a>(ring, 0, job.a, job.step_order, work, row, 0);
+                if (has_input(work)) fill_with_input(ring, job.boxes, work.tile, row);
             });
         } else if (wave == 1 && arch::elect_one()) {
-            arch::prefetch(job.b.tensor_map);
             for_each_work<instance.cluster>(job.schedule, [&](const Work& work) {
                 fill<b>(ring, a.bytes(), job.b, job.step_order, work, work.tile.column * b.rows,
                         rank);
+                if (has_input(work)) pass_input_stages(ring);
             });
         }
     }
 
 private:
+    static constexpr int input_boxes = instance.n / output_box_columns;
+    static constexpr int input_box_bytes = instance.m * box_row_bytes;
+    static constexpr int per_stage = input_boxes_per_stage(instance);
+
+    /// The epilogue's `BoxInput::boxed`, which the ring thus fetches as far ahead as the operands.
+    WAVETILE_DEVICE static void fill_with_input(auto& ring, const BoxOutput& output,
+                                                const TilePosition& tile, int row) {
+        WAVETILE_NO_UNROLL
+        for (int first = 0; first < input_boxes; first += per_stage, ring.advance()) {
+            const int count = min<int>(input_boxes - first, per_stage);
+            ring.wait_until_empty();
+            arch::arrive_expecting(ring.full_barrier(), count * input_box_bytes);
+            WAVETILE_NO_UNROLL
+            for (int box = 0; box < count; ++box) {
+                const int column = tile.column * instance.n + (first + box) * output_box_columns;
+                arch::load_box<1>(ring.memory() + box * input_box_bytes, output.input_map,
+                                  output.map.mode, output.map.at(tile.batch, row, column),
+                                  ring.full_barrier());
+            }
+        }
+    }
+
+    WAVETILE_DEVICE static void pass_input_stages(auto& ring) {
+        WAVETILE_NO_UNROLL
+        for (int first = 0; first < input_boxes; first += per_stage, ring.advance()) {
+            ring.wait_until_empty();
+            arch::arrive(ring.full_barrier());
+        }
+    }
+
     template <StageTile tile>
     WAVETILE_DEVICE static void fill(auto& ring, int offset_in_stage, const BoxMap& map,
                                      const StepOrder& order, const Work& work, int first_row,
@@ -83,6 +122,8 @@ template <class T, GemmInstance instance>
 struct GatherProducer {
     using Job = LoadingJob;
     static constexpr int arrivals = arch::warpgroup_size;
+
+    WAVETILE_DEVICE static void prepare(const Job& /*job*/) {}
 
     template <class Extras>
     WAVETILE_DEVICE static void run(const Job& job, const Extras& extras, auto ring, int /*wave*/) {

@@ -4,6 +4,7 @@
 
 #include "wavetile/core/target.hpp"
 #include "wavetile/kernel/arguments.hpp"
+#include "wavetile/kernel/launch_order.hpp"
 #include "wavetile/tile/window.hpp"
 
 namespace wavetile::detail {
@@ -15,6 +16,7 @@ struct Repack {
     using Lds = LdsTile<T, repack_tile, repack_tile>;
     static constexpr int threads = repack_threads;
     static constexpr int lds_bytes = Lds::bytes;
+    static constexpr bool starts_early = true;
 
     WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {
         return facts_of(target).wave_size == wave_size;
@@ -33,6 +35,7 @@ struct Repack {
             job.source, view, {.batch = 0, .first_row = first_row, .lane = reader});
         RegisterTile<T, reading> tile;
         window.seek(first_column);
+        begin_in_order(job.joins_sibling);
         window.load_and_advance(tile);
         const Lds lds(memory);
         tile.store_to(lds, reader);
@@ -54,6 +57,7 @@ struct Repack {
                 static_cast<T*>(job.destination) + Long{row} * job.pitch + column,
                 lds.template load<writing.vector>(writer.row, writer.column, further));
         }
+        end_in_order(job.joins_sibling);
     }
 };
 

@@ -60,6 +60,8 @@ struct Schedule {
     bool shares_straddle;
     /// Blocks or clusters. If they are fewer than the items, each takes every `workers`th.
     int workers;
+    /// See `begin_in_order`.
+    bool joins_sibling;
 
     WAVETILE_HOST_DEVICE constexpr int items() const {
         return whole_tiles + shares * (shares_straddle ? 2 : 1);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wavetile/kernel/instance_fields.hpp"
+#include "wavetile/kernel/launch_order.hpp"
 #include "wavetile/kernel/operand_loader.hpp"
 #include "wavetile/kernel/shuffled_store.hpp"
 #include "wavetile/tile/multiply.hpp"
@@ -14,6 +15,7 @@ struct StagedGemm {
     static constexpr int wave_size = Instruction::wave_size;
     static constexpr int waves = instance.waves_m * instance.waves_n;
     static constexpr int threads = waves * wave_size;
+    static constexpr bool starts_early = true;
 
     using Arguments = GemmArguments<LoadingJob, Extras>;
     using Loaders = OperandLoaders<StorageOf<typename Instruction::Input>, instance, threads,
@@ -37,8 +39,11 @@ struct StagedGemm {
     }
 
     WAVETILE_DEVICE static void run(const Arguments& arguments, Byte* lds) {
-        const Work work = arguments.job.schedule.work(arch::block_index());
+        const Schedule& schedule = arguments.job.schedule;
+        const Work work = schedule.work(arch::block_index());
+        begin_in_order(schedule.joins_sibling);
         if (!work.is_empty()) run_work(arguments.job, arguments.extras, work, lds);
+        end_in_order(schedule.joins_sibling);
     }
 
     WAVETILE_DEVICE static void run_work(const LoadingJob& job, const Extras& extras,

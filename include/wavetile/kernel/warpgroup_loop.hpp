@@ -12,17 +12,19 @@ class WarpgroupLoop {
 public:
     static constexpr int waves_per_group = arch::warpgroup_size / arch::warp_size;
     static constexpr int group_rows = instance.m / instance.waves_m * waves_per_group;
-    using Sums = SumTile<arch::WarpSumLayout<SumOf<Input>, 16>, group_rows / waves_per_group,
-                         instance.n, arch::wgmma_rows>;
-
+    template <int columns>
+    using SumsOfWidth = SumTile<arch::WarpSumLayout<SumOf<Input>, 16>, group_rows / waves_per_group,
+                                columns, arch::wgmma_rows>;
+    using Sums = SumsOfWidth<instance.n>;
     /// Of a lane, while it multiplies.
     static constexpr int sum_registers =
-        Sums::rows * Sums::columns / arch::warp_size * (OneOf<Input, e4m3, e5m2> ? 2 : 1);
+        Sums::rows * (instance.n + (OneOf<Input, e4m3, e5m2> ? promoted_columns(instance.n) : 0)) /
+        arch::warp_size;
 
     /// One by one: after `sums = {}` nvcc keeps them in integer registers, and the moves to and
     /// from those serialise the multiplies.
     WAVETILE_DEVICE static void clear(Sums& sums) {
-        for_each_index(
+        for_each_index<Sums>(
             [&](int down, int across, int i) { arch::pin(sums.blocks[down][across][i] = 0); });
     }
 
@@ -37,7 +39,8 @@ public:
             int previous_stage = 0;
             WAVETILE_NO_UNROLL
             for (int step = 0; step < steps; ++step, ring.advance()) {
-                start_multiply(sums, ring, group, step > 0);
+                ring.wait_until_full();
+                start_multiply(sums, ring.memory(), group, 0, step > 0);
                 arch::wgmma_wait<1>();
                 if (step > 0) ring.release(previous_stage);
                 previous_stage = ring.stage();
@@ -54,34 +57,45 @@ private:
     WAVETILE_DEVICE static void run_promoting(Sums& total, auto& ring, int group, int steps,
                                               auto meanwhile) {
         clear(total);
-        Sums step_sums;
+        constexpr int columns = promoted_columns(instance.n);
+        using Part = SumsOfWidth<columns>;
+        Part part;
         WAVETILE_NO_UNROLL
         for (int step = 0; step < steps; ++step, ring.advance()) {
-            start_multiply(step_sums, ring, group, false);
+            ring.wait_until_full();
+            WAVETILE_UNROLL
+            for (int column = 0; column < instance.n; column += columns) {
+                start_multiply(part, ring.memory(), group, column, false);
+                finish_multiplies(part);
+                if (column + columns == instance.n) ring.release(ring.stage());
+                for_each_index<Part>([&](int down, int across, int i) {
+                    auto& sum = total.blocks[down][column / 8 + across][i];
+                    arch::pin(sum += part.blocks[down][across][i]);
+                });
+            }
             meanwhile(step);
-            finish_multiplies(step_sums);
-            ring.release(ring.stage());
-            for_each_index([&](int down, int across, int i) {
-                total.blocks[down][across][i] += step_sums.blocks[down][across][i];
-            });
         }
     }
 
-    WAVETILE_DEVICE static void start_multiply(Sums& sums, const auto& ring, int group, bool keep) {
+    /// For the columns that `sums` has, from `column` on.
+    template <class Part>
+    WAVETILE_DEVICE static void start_multiply(Part& sums, const Byte* stage, int group, int column,
+                                               bool keep) {
         constexpr StageTile a_tile = a_stage_tile(instance);
         constexpr StageTile b_tile = b_stage_tile(instance);
         // In either order, 64 rows of a tile are 64 lines of LDS.
         constexpr int block_bytes = arch::wgmma_rows * box_row_bytes;
         const auto a =
-            arch::wgmma_descriptor(ring.memory() + group * group_rows * box_row_bytes, block_bytes);
-        const auto b = arch::wgmma_descriptor(ring.memory() + a_tile.bytes(), block_bytes);
-        ring.wait_until_full();
+            arch::wgmma_descriptor(stage + group * group_rows * box_row_bytes, block_bytes);
+        const auto b =
+            arch::wgmma_descriptor(stage + a_tile.bytes() + column * box_row_bytes, block_bytes);
+
         arch::wgmma_begin();
         WAVETILE_UNROLL
         for (int slice = 0; slice < box_row_bytes / arch::wgmma_depth_bytes; ++slice) {
             WAVETILE_UNROLL
             for (int down = 0; down < Sums::blocks_down; ++down) {
-                arch::wgmma<Input, instance.n, a_tile.is_transposed(), b_tile.is_transposed()>(
+                arch::wgmma<Input, Part::columns, a_tile.is_transposed(), b_tile.is_transposed()>(
                     sums.blocks[down],
                     arch::advance_descriptor(a,
                                              down * block_bytes + slice * a_tile.bytes_per_slice()),
@@ -92,23 +106,25 @@ private:
         arch::wgmma_commit();
     }
 
-    WAVETILE_DEVICE static void finish_multiplies(Sums& sums) {
+    WAVETILE_DEVICE static void finish_multiplies(auto& sums) {
         arch::wgmma_wait<0>();
         pin(sums);
     }
 
     /// Before the loop it also keeps the sums in float registers, whatever the store does with
     /// their bits.
-    WAVETILE_DEVICE static void pin(Sums& sums) {
-        for_each_index(
+    template <class Part>
+    WAVETILE_DEVICE static void pin(Part& sums) {
+        for_each_index<Part>(
             [&](int down, int across, int i) { arch::pin(sums.blocks[down][across][i]); });
     }
 
+    template <class Part>
     WAVETILE_DEVICE static void for_each_index(auto visit) {
         WAVETILE_UNROLL
         for (int down = 0; down < Sums::blocks_down; ++down) {
             WAVETILE_UNROLL
-            for (int i = 0; i < Sums::blocks_across * 4; ++i) visit(down, i / 4, i % 4);
+            for (int i = 0; i < Part::blocks_across * 4; ++i) visit(down, i / 4, i % 4);
         }
     }
 };

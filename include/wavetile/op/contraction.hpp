@@ -63,10 +63,13 @@ struct Call {
     bool wants_where = false;
     /// False if the kernel finds the output's offsets from a descriptor of the user's.
     bool output_folds = true;
+    /// For a direct kernel: the views are neither simplified nor cut.
+    bool keeps_axes = false;
     /// The kernel's `Extras`, but for the companions. Null while planning.
     const void* extras = nullptr;
     int extras_bytes = 0;
 
+    int companion_count() const { return input_count + (wants_where ? 3 : 0); }
     Role a_role() const { return is_swapped ? second_operand : first_operand; }
     Role b_role() const { return is_swapped ? first_operand : second_operand; }
 };

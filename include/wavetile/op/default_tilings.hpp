@@ -23,7 +23,7 @@ struct InstanceList {
 constexpr InstanceList instances_for(const Tiling& wanted, const OperationTraits& operation,
                                      const Arithmetic& arithmetic) {
     InstanceList list;
-    if (wanted.m != 0 || wanted.n != 0) {
+    if (wanted.m != 0 || wanted.n != 0 || is_direct(wanted.main_loop)) {
         list.add(resolve(wanted, operation, arithmetic));
         return list;
     }
@@ -40,10 +40,10 @@ constexpr InstanceList instances_for(const Tiling& wanted, const OperationTraits
     };
 
     const bool is_amd = facts_of(arithmetic.target).vendor == Vendor::amd;
-    const bool is_asynchronous = wanted.main_loop == MainLoop::automatic
-                                     ? arithmetic.has_wgmma && wanted.loads == Loads::wide
-                                     : wanted.main_loop != MainLoop::staged;
-    if (is_asynchronous) {
+    const bool uses_wgmma = wanted.main_loop == MainLoop::automatic
+                                ? arithmetic.has_wgmma && wanted.loads == Loads::wide
+                                : wanted.main_loop != MainLoop::staged;
+    if (uses_wgmma) {
         offer(128, arithmetic.is_8_bit_float ? 128 : 256, MainLoop::tma, Loads::wide, 2);
         offer(128, arithmetic.is_8_bit_float ? 64 : 128, MainLoop::tma);
         // Each element that is loaded singly takes a register for its value and one for its offset.

@@ -4,17 +4,20 @@
 #include <string>
 #include <vector>
 
-#include "wavetile/op/planner.hpp"
+#include "wavetile/op/execute.hpp"
 
 namespace wavetile::detail {
 
+/// As in `MainLoop`'s order.
+inline constexpr Array<const char*, 6> main_loop_names{"automatic", "staged", "tma",
+                                                       "gather",    "halo",   "depthwise"};
+
 /// Such as "staged_mfma_f16_128x256x32_w2x2_k8k8n4". The last part gives, for A, B and D in turn,
 /// the side that is contiguous and how many elements move at once; "_far" marks 64-bit addressing.
+/// A direct kernel's name has its own fields of the `Tiling` in their place.
 WAVETILE_NOINLINE inline std::string name_of(const KernelRecord& kernel) {
     const GemmInstance& instance = kernel.instance;
-    std::string name = instance.main_loop == MainLoop::staged ? "staged"
-                       : instance.main_loop == MainLoop::tma  ? "tma"
-                                                              : "gather";
+    std::string name = main_loop_names[static_cast<int>(instance.main_loop)];
     const auto append = [&](const char* text, int number = 0) {
         name += text;
         if (number > 0) name += std::to_string(number);
@@ -26,6 +29,18 @@ WAVETILE_NOINLINE inline std::string name_of(const KernelRecord& kernel) {
     append("_", instance.m);
     append("x", instance.n);
     append("x", instance.k);
+    if (instance.main_loop == MainLoop::depthwise) {
+        append("_t", instance.taps_down);
+        append("x", instance.taps_across);
+        append("_u", instance.stride);
+        return name;
+    }
+    if (instance.main_loop == MainLoop::halo) {
+        append("_w", instance.waves_m);
+        append("_b", instance.blocks_per_unit);
+        if (instance.is_filter_gradient) append("_r", instance.wave_rows);
+        return name;
+    }
     if (instance.main_loop == MainLoop::staged) {
         append("_w", instance.waves_m);
         append("x", instance.waves_n);
@@ -60,7 +75,7 @@ WAVETILE_NOINLINE Summaries describe(const Strategy& strategy, const HelperKerne
     using Role = LaunchSummary::Role;
     const KernelRecord& kernel = *strategy.kernel;
     Summaries launches;
-    const auto repack = [&](const Repacking& repacking, const void*, void*) {
+    const auto repack = [&](const Repacking& repacking, const RepackJob&) {
         const bool transposes = repacking.source_order() == MatrixOrder::column_major;
         launches.push_back({.role = Role::repack,
                             .instance = transposes ? "repack_transposing" : "repack",
@@ -68,23 +83,23 @@ WAVETILE_NOINLINE Summaries describe(const Strategy& strategy, const HelperKerne
                             .threads = helpers.repack[0].threads});
         return Status{};
     };
-    const auto gemm = [&](const Call&, const GemmViews& views, const Schedule& schedule,
-                          LoweredGemm& lowered) {
+    const auto gemm = [&](const GemmViews& views, const Division& division, LoweredGemm& lowered) {
         launches.push_back({.role = Role::gemm,
                             .instance = name_of(kernel),
-                            .blocks = blocks_of(schedule, kernel.instance, device),
+                            .blocks = division.blocks,
                             .threads = kernel.entry.threads,
                             .batch = views.batch(),
                             .m = views.m(),
                             .n = views.n(),
                             .k = views.k(),
                             .k_pack = widest_access_bytes / kernel.input.bytes});
-        if (schedule.shares > 0) {
-            launches.push_back(
-                {.role = Role::add_parts,
-                 .instance = schedule.shares_straddle ? "add_parts_stream_k" : "add_parts_split_k",
-                 .blocks = blocks_of(add_parts_job(kernel.instance, schedule, *lowered.output)),
-                 .threads = helpers.add_parts.threads});
+        if (division.is_split()) {
+            launches.push_back({.role = Role::add_parts,
+                                .instance = division.schedule.shares_straddle ? "add_parts_stream_k"
+                                                                              : "add_parts_split_k",
+                                .blocks = blocks_of(add_parts_job(kernel.instance, division,
+                                                                  *lowered.output, device)),
+                                .threads = helpers.add_parts.threads});
         }
         return Status{};
     };

@@ -7,7 +7,7 @@
 
 namespace wavetile::detail {
 
-/// Simplified, and in the kernel's order.
+/// In the kernel's order, and simplified unless the call `keeps_axes`.
 struct GemmViews {
     const void* a_data;
     const void* b_data;
@@ -149,9 +149,9 @@ WAVETILE_NOINLINE inline Status for_each_gemm(const Call& call, GemmVisitor visi
             // All that could be multiplied is padding, and the pointers may be null.
             views.a.sides[column_side] = views.b.sides[column_side] = {.count = 1, .axes = {}};
         }
-        if (call.input_count > 0 || call.wants_where) add_companions(call, gemm, views.d);
+        if (call.companion_count() > 0) add_companions(call, gemm, views.d);
         if (call.is_swapped) views.d.transpose();
-        WAVETILE_TRY(visit_in_pieces(views, visit));
+        WAVETILE_TRY(call.keeps_axes ? visit(views) : visit_in_pieces(views, visit));
     }
     return {};
 }

@@ -168,8 +168,7 @@ private:
 
     static Entry entry_of(const KernelRecord& kernel, const LoweredGemm& lowered, Long batch,
                           [[maybe_unused]] Long first_matrix) {
-        Entry entry{group_head(
-            kernel, *std::launder(reinterpret_cast<const LoadingJob*>(lowered.bytes)), batch)};
+        Entry entry{group_head(kernel, lowered.arguments.job<LoadingJob>(), batch)};
         if constexpr (Table::companion_count > 0) {
             for (int i = 0; i < Table::companion_count; ++i) {
                 const Companion& companion = lowered.companions[i];
@@ -195,8 +194,8 @@ private:
         for (const KernelRecord& kernel : kernels) {
             double total = 0, longest = 0;
             refusal = for_each_entry(kernel, groups, epilogue, [&](const Entry& entry) {
-                const double cycles =
-                    tile_cycles(kernel, ceil_div(entry.k, kernel.instance.k), device.target);
+                const double cycles = tile_cycles(kernel, {1, entry.m, entry.n, entry.k},
+                                                  ceil_div(entry.k, kernel.instance.k), device);
                 total += cycles * static_cast<double>(blocks_of(kernel, entry));
                 longest = max(longest, cycles);
                 return Status{};

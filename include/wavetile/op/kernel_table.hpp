@@ -2,6 +2,7 @@
 // them as records.
 #pragma once
 
+#include "wavetile/kernel/depthwise.hpp"
 #include "wavetile/kernel/staged_gemm.hpp"
 #include "wavetile/op/default_tilings.hpp"
 #include "wavetile/op/make_record.hpp"
@@ -9,13 +10,14 @@
 
 #if !defined(WAVETILE_BACKEND_HIP)
 #include "wavetile/kernel/async_gemm.hpp"
+#include "wavetile/kernel/halo.hpp"
 #endif
 
 namespace wavetile::detail {
 
 /// Targets that share an instruction share the kernel too.
-template <class Kind, class Instruction, Number Input, GemmInstance instance, class Extras,
-          int... all>
+template <Target target, class Kind, class Instruction, Number Input, GemmInstance instance,
+          class Extras, int... all>
 constexpr KernelEntry gemm_entry_of(Sequence<all...>) {
     constexpr InstanceFields fields = fields_of(instance);
     if constexpr (instance.main_loop == MainLoop::staged) {
@@ -26,8 +28,12 @@ constexpr KernelEntry gemm_entry_of(Sequence<all...>) {
         } else {
             return entry_of<Kernel>();
         }
-    } else {
+    } else if constexpr (instance.main_loop == MainLoop::depthwise) {
+        return entry_of<DepthwiseOf<Input, Extras, fields[all]...>>();
 #if !defined(WAVETILE_BACKEND_HIP)
+    } else if constexpr (instance.main_loop == MainLoop::halo) {
+        return entry_of<HaloOf<target, Input, Extras, fields[all]...>>();
+    } else {
         return entry_of<AsyncGemmOf<Input, Extras, fields[all]...>>();
 #endif
     }
@@ -59,8 +65,8 @@ class KernelTable {
                       arithmetic.instruction.depth ==
                           Instruction::depth_groups * Instruction::depth_per_lane);
         static constexpr Array<KernelRecord, sizeof...(all)> table{{record_of(
-            gemm_entry_of<typename Recipe::Kind, Instruction, Input, list<target>.instances[all],
-                          Extras>(Iota<instance_field_count>{}),
+            gemm_entry_of<target, typename Recipe::Kind, Instruction, Input,
+                          list<target>.instances[all], Extras>(Iota<instance_field_count>{}),
             list<target>.instances[all], arithmetic, number_facts<typename Extras::Element>,
             Recipe::is_swapped)...}};
         return {table.begin(), table.size()};

@@ -90,6 +90,20 @@ WAVETILE_NOINLINE inline Status check_operand(const AccessedTensor& tensor,
         "a tile of {} spans {} elements, but this instance reaches only 1 GiB", tensor.name, reach);
 }
 
+/// The epilogue's inputs as parts of the result's view.
+inline AccessedTensor accessed_input(const Call& call, int index) {
+    const InputSource& input = call.inputs[index];
+    return {"an input", input.data, input.element_bytes, 1 + max_bounds + index};
+}
+
+inline void mark_vector_inputs(const Call& call, const AffineMatrix& d, int vector,
+                               LoweredGemm& lowered) {
+    for (int i = 0; i < call.input_count; ++i) {
+        lowered.companions[i].is_vector =
+            check_vectors(accessed_input(call, i), d, column_side, vector).ok();
+    }
+}
+
 /// `run_multiples` is indexed by the sides of `d`.
 WAVETILE_NOINLINE inline Status lower_output(const KernelRecord& kernel, const Call& call,
                                              AffineMatrix d, Array<int, 3> run_multiples,
@@ -106,7 +120,7 @@ WAVETILE_NOINLINE inline Status lower_output(const KernelRecord& kernel, const C
         .is_vector =
             check_vectors({"D", data, kernel.output.bytes}, d, column_side, output_vector).ok(),
         .partial_sums = nullptr};
-    for (int i = 0; i < call.input_count + (call.wants_where ? 3 : 0); ++i) {
+    for (int i = 0; i < call.companion_count(); ++i) {
         Companion& companion = lowered.companions[i];
         companion = {
             .data = nullptr, .origin = d.origin.companion(i), .strides = {}, .is_vector = false};
@@ -115,12 +129,9 @@ WAVETILE_NOINLINE inline Status lower_output(const KernelRecord& kernel, const C
                 companion.strides[side][axis] = d.sides[side].axes[axis].step.companion(i);
             }
         }
-        if (i >= call.input_count) continue;
-        companion.data = call.inputs[i].data;
-        const AccessedTensor input{"an input", companion.data, call.inputs[i].element_bytes,
-                                   1 + max_bounds + i};
-        companion.is_vector = check_vectors(input, d, column_side, output_vector).ok();
+        if (i < call.input_count) companion.data = call.inputs[i].data;
     }
+    mark_vector_inputs(call, d, output_vector, lowered);
     return {};
 }
 
@@ -134,7 +145,9 @@ WAVETILE_NOINLINE inline Status lower_loading(const KernelRecord& kernel, const 
     auto& job = lowered.start<LoadingJob>();
     job.a = {views.a_data, MatrixMap::of(views.a)};
     job.b = {views.b_data, MatrixMap::of(views.b)};
-    lowered.size = {views.batch(), views.m(), views.n(), views.k()};
+    lowered.arguments.note_address(&job.a.data);
+    lowered.arguments.note_address(&job.b.data);
+    lowered.size = size_of(kernel, views);
     return lower_output(kernel, call, views.d, {1, 1, 1}, lowered);
 }
 

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "wavetile/kernel/async_layout.hpp"
-#include "wavetile/op/lower_boxes.hpp"
-#include "wavetile/op/lower_loading.hpp"
-#include "wavetile/runtime/backend.hpp"
+#include "wavetile/op/lower_box_output.hpp"
 
 namespace wavetile::detail {
 
@@ -52,11 +50,12 @@ inline StepOrder step_order_of(const GemmViews& views, Long k, int step_depth,
     return {.runs = FastDivisor::of(steps / steps_per_run), .steps_per_run = steps_per_run};
 }
 
-inline Status lower_box_map(const Call& call, const BoxedView& view, const AffineMatrix& matrix,
-                            BoxMap& map) {
+inline Status lower_box_map(const BoxedView& view, const AffineMatrix& matrix, BoxMap& map,
+                            LoweredGemm& lowered) {
     TensorMapLayout layout;
     WAVETILE_TRY(BoxLowering::lower(view, matrix, map, layout));
-    return call.extras == nullptr ? Status{} : backend::encode(layout, map.tensor_map);
+    lowered.arguments.note_map(map.tensor_map, layout);
+    return {};
 }
 
 inline BoxedView boxed_operand(const char* name, const void* data, const StageTile& tile,
@@ -68,27 +67,6 @@ inline BoxedView boxed_operand(const char* name, const void* data, const StageTi
             .lines = tile.box_rows(),
             .run_multiples = {1, row_multiple, depth_multiple},
             .tolerates_overrun = tile.is_transposed()};
-}
-
-/// Stores are tiled boxes only, and must not cross from one run into the next. A box past the end
-/// of a side must fall outside the tensor map, and so that side's outermost axis must be a
-/// dimension that runs forwards.
-inline bool can_store_boxes(const KernelRecord& kernel, const Call& call, const AffineMatrix& d,
-                            const Array<int, 3>& run_multiples) {
-    for (int i = 0; i < call.input_count; ++i) {
-        if (!call.inputs[i].is_absent) return false;
-    }
-    const auto has_whole_boxes = [&](Side side, int box_length) {
-        const AffineSide& axes = d.sides[side];
-        return axes.count == 1 ||
-               (round_up<Long>(axes.axes[0].length, run_multiples[side]) % box_length == 0 &&
-                axes.axes[axes.count - 1].step.offset() > 0);
-    };
-    const Long run_bytes = d.sides[column_side].axes[0].length * kernel.output.bytes;
-    return may_store_boxes(kernel.instance, kernel.output.bytes) && !call.wants_where &&
-           d.bounds == 0 && run_bytes % tensor_map_alignment == 0 &&
-           has_whole_boxes(row_side, output_box_lines) &&
-           has_whole_boxes(column_side, box_row_bytes / kernel.output.bytes);
 }
 
 inline Status lower_tma(const KernelRecord& kernel, const Call& call, const GemmViews& given,
@@ -110,39 +88,34 @@ inline Status lower_tma(const KernelRecord& kernel, const Call& call, const Gemm
         WAVETILE_TRY(
             agree_on_runs(views.a.sides[column_side], views.b.sides[column_side], k_multiple));
     }
-    lowered.size = {.batch = views.batch(),
-                    .m = padded_length(views.d.sides[row_side], m_multiple),
-                    .n = padded_length(views.d.sides[column_side], n_multiple),
-                    .k = padded_length(views.a.sides[column_side], k_multiple)};
+    lowered.size = size_of(kernel, views);
+    lowered.size.m = padded_length(views.d.sides[row_side], m_multiple);
+    lowered.size.n = padded_length(views.d.sides[column_side], n_multiple);
+    lowered.size.k = padded_length(views.a.sides[column_side], k_multiple);
     const Long longest = max(lowered.size.k, max(lowered.size.m, lowered.size.n));
     if (longest > largest_index) {
         return Status::unsupported("padded for TMA, a side of {} is past 32-bit indices", longest);
     }
 
     if (views.k() > 0) {
+        lowered.size.filled_depth =
+            static_cast<double>(views.k()) / static_cast<double>(lowered.size.k);
         job.step_order = step_order_of(views, lowered.size.k, a_tile.depth(),
                                        !a_tile.is_transposed() || !b_tile.is_transposed());
         WAVETILE_TRY(lower_box_map(
-            call,
             boxed_operand(call.names[call.a_role()], views.a_data, a_tile, m_multiple, k_multiple),
-            views.a, job.a));
+            views.a, job.a, lowered));
         WAVETILE_TRY(lower_box_map(
-            call,
             boxed_operand(call.names[call.b_role()], views.b_data, b_tile, n_multiple, k_multiple),
-            views.b, job.b));
+            views.b, job.b, lowered));
     }
+
     const Array<int, 3> run_multiples{1, m_multiple, n_multiple};
-    if (can_store_boxes(kernel, call, views.d, run_multiples)) {
-        const BoxedView output{.name = "D",
-                               .data = call.tensors[result].data,
-                               .element_bytes = kernel.output.bytes,
-                               .contiguous_side = column_side,
-                               .lines = output_box_lines,
-                               .run_multiples = run_multiples,
-                               .is_written = true};
-        job.stores_boxes = lower_box_map(call, output, views.d, job.output_boxes).ok();
-    }
-    return lower_output(kernel, call, views.d, run_multiples, lowered);
+    WAVETILE_TRY(lower_output(kernel, call, views.d, run_multiples, lowered));
+    BoxOutputLowering(kernel, call, views.d, run_multiples).fill(job.boxes, lowered.arguments);
+    lowered.size.stores_boxes = job.boxes.carrier != BoxOutput::Carrier::none;
+    lowered.size.stores_elements = job.boxes.vector == 1;
+    return {};
 }
 
 }  // namespace wavetile::detail

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "wavetile/op/arithmetic.hpp"
-#include "wavetile/op/lower_loading.hpp"
+#include "wavetile/op/lower_depthwise.hpp"
 
 #if !defined(WAVETILE_BACKEND_HIP)
+#include "wavetile/op/lower_halo.hpp"
 #include "wavetile/op/lower_tma.hpp"
 #endif
 
@@ -16,14 +17,17 @@ constexpr KernelRecord record_of(const KernelEntry& entry, const GemmInstance& i
     KernelRecord record{
         .entry = entry,
         .instance = instance,
-        .multiply = instance.main_loop == MainLoop::staged ? arithmetic.instruction.name : "wgmma",
+        .multiply = is_asynchronous(instance.main_loop)         ? "wgmma"
+                    : instance.main_loop == MainLoop::depthwise ? "fma"
+                                                                : arithmetic.instruction.name,
         .input = arithmetic.input,
         .output = output,
         .sum_bytes = arithmetic.sum_bytes,
         .is_swapped = is_swapped,
-        .lower = lower_loading};
+        .lower = instance.main_loop == MainLoop::depthwise ? lower_depthwise : lower_loading};
 #if !defined(WAVETILE_BACKEND_HIP)
     if (instance.main_loop == MainLoop::tma) record.lower = lower_tma;
+    if (instance.main_loop == MainLoop::halo) record.lower = HaloLowering::lower;
 #endif
     return record;
 }

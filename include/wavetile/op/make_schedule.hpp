@@ -5,10 +5,6 @@
 
 namespace wavetile::detail {
 
-inline bool is_persistent(const GemmInstance& instance) {
-    return instance.main_loop != MainLoop::staged;
-}
-
 /// How many of a kernel's blocks, or clusters, work side by side at full speed.
 inline int parallel_workers(const GemmInstance& instance, const Device& device) {
     return max(device.compute_units / instance.cluster, 1);
@@ -60,16 +56,6 @@ inline Schedule with_stream_k(Schedule schedule, int workers) {
     schedule.tile_pitch = FastDivisor::of(schedule.steps);
     schedule.shares_straddle = true;
     return schedule;
-}
-
-inline int blocks_of(const Schedule& schedule, const GemmInstance& instance, const Device& device) {
-    if (!is_persistent(instance)) return schedule.items();
-    return min(schedule.items(), parallel_workers(instance, device)) * instance.cluster;
-}
-
-inline Long partial_sum_bytes(const Schedule& schedule, const KernelRecord& kernel) {
-    return Long{schedule.slots()} * kernel.instance.m * kernel.instance.cluster *
-           kernel.instance.n * kernel.sum_bytes;
 }
 
 }  // namespace wavetile::detail

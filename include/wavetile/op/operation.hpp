@@ -67,7 +67,6 @@ WAVETILE_NOINLINE Status run(const Described& described, const auto& tensors, St
         if (!takes_everything) WAVETILE_TRY(check_fit(*(kernels->end() - 1), call));
         return run_cheapest(*kernels, call, *device, stream);
     } else {
-        WAVETILE_TRY(check_fit(*kernels->first, call));
         return run_whole(*kernels->first, call, *device, stream);
     }
 }

@@ -18,6 +18,9 @@ struct OperandTraits {
     bool can_be_row_major = true;
 };
 
+/// What a direct kernel would compute for the operation.
+enum class StencilKind { none, convolution, filter_gradient };
+
 struct OperationTraits {
     OperandTraits a;
     OperandTraits b;
@@ -25,6 +28,7 @@ struct OperationTraits {
     MatrixShape output_shape;
     /// Whether the largest tile of the staged main loop is 256x128, rather than 128x256.
     bool prefers_tall_tiles = false;
+    StencilKind stencil = StencilKind::none;
 
     /// Operands are ordered so that the output is contiguous along n, unless the user asks
     /// otherwise.

@@ -42,7 +42,7 @@ OperationRecord operation_record_of(const std::string& problem) {
 
 }  // namespace detail
 
-/// A problem with its kernel chosen. It owns no device memory, is cheap to copy, and may be run
+/// A problem with its kernel chosen. It owns no device memory, can be copied, and may be run
 /// from many threads at once, each with its own workspace.
 template <class Recipe, class Described, class Tensors>
 class Plan : public detail::PlanBase<Plan<Recipe, Described, Tensors>> {

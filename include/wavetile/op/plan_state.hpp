@@ -60,6 +60,7 @@ struct PlanState {
     KernelList kernels{};
     Strategy strategy{};
     ChosenBy chosen_by = ChosenBy::estimate;
+    PreparedLaunches prepared{};
 
     bool has_advisor() const { return advisor != nullptr && !operation.problem.empty(); }
 
@@ -117,14 +118,25 @@ struct PlanState {
         const auto chosen = choose_strategy(offered, call, options, device);
         if (!chosen) return chosen.status();
         kernels = offered;
-        strategy = *chosen;
+        adopt(*chosen, call);
         return {};
+    }
+
+    /// The helpers that it needs must be there.
+    void adopt(const Strategy& chosen, const Call& call) {
+        strategy = chosen;
+        // So that a run makes no choice again, and keeps to the workspace whatever its inputs are.
+        strategy.options.split = chosen.split;
+        strategy.options.parts = chosen.parts;
+        strategy.options.workspace_limit = chosen.workspace_bytes;
+        prepared.prepare(strategy, helpers, call, device);
     }
 
     WAVETILE_NOINLINE Status run(const Call& call, const Workspace& workspace,
                                  Stream stream) const {
         WAVETILE_TRY(check_pointers(call, *strategy.kernel));
         WAVETILE_TRY(check_workspace(workspace, strategy.workspace_bytes));
+        if (prepared.can_run(call)) return prepared.run(call, workspace.data, stream);
         const Long misalignment = (reinterpret_cast<Long>(call.tensors[first_operand].data) |
                                    reinterpret_cast<Long>(call.tensors[second_operand].data)) &
                                   (min(strategy.options.alignment, widest_access_bytes) - 1);

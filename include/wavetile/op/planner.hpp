@@ -1,5 +1,4 @@
-// Picks a kernel for a call that may use a workspace, with any repacking and splitting, and runs
-// it.
+// Picks a kernel for a call that may use a workspace, with any repacking and splitting.
 #pragma once
 
 #include "wavetile/op/plan_types.hpp"
@@ -7,13 +6,6 @@
 #include "wavetile/op/run_direct.hpp"
 
 namespace wavetile::detail {
-
-/// The kernels that only plans launch.
-struct HelperKernels {
-    KernelEntry add_parts;
-    /// By the source's order. Their addresses are null if no kernel uses TMA.
-    Array<KernelEntry, 2> repack;
-};
 
 struct Strategy {
     const KernelRecord* kernel = nullptr;
@@ -34,42 +26,57 @@ struct Strategy {
 inline Long padded_to_sections(Long bytes) { return round_up<Long>(bytes, 256); }
 
 /// The cheapest way of sharing out a GEMM whose partial sums fit in `room`.
-WAVETILE_NOINLINE inline Result<Schedule> choose_schedule(const KernelRecord& kernel,
-                                                          const GemmSize& size,
-                                                          const PlanOptions& options, Long room,
-                                                          const Device& device) {
+WAVETILE_NOINLINE inline Division cheapest_split(const KernelRecord& kernel, const GemmSize& size,
+                                                 const PlanOptions& options, Long room,
+                                                 const Device& device) {
     const Schedule whole = make_schedule(kernel.instance, size);
     const int workers = parallel_workers(kernel.instance, device);
-    Schedule best = whole;
-    if (options.split == Split::stream_k) {
-        best = with_stream_k(whole, workers);
-    } else if (options.split == Split::split_k && options.parts > 0) {
-        best = with_split_k(whole, options.parts);
-    } else if (options.split != Split::none) {
-        const auto consider = [&](const Schedule& candidate) {
-            if (partial_sum_bytes(candidate, kernel) <= room &&
-                gemm_cycles(kernel, candidate, device) < gemm_cycles(kernel, best, device)) {
-                best = candidate;
-            }
-        };
-        for (int rounds = 1; rounds <= 3; ++rounds) {
-            consider(with_split_k(whole, rounds * workers / whole.whole_tiles));
-        }
-        for (int parts = 2; parts < workers / whole.whole_tiles; parts *= 2) {
-            consider(with_split_k(whole, parts));
-        }
-        if (options.split == Split::automatic) consider(with_stream_k(whole, workers));
+    const auto divide = [&](const Schedule& schedule) {
+        return divide_gemm(kernel, size, schedule, device);
+    };
+    if (options.split == Split::stream_k) return divide(with_stream_k(whole, workers));
+    if (options.split == Split::split_k && options.parts > 0)
+        return divide(with_split_k(whole, options.parts));
+
+    Division best = divide(whole);
+    if (options.split == Split::none) return best;
+    const auto consider = [&](const Schedule& schedule) {
+        const Division candidate = divide(schedule);
+        if (candidate.partial_bytes <= room && candidate.cycles < best.cycles) best = candidate;
+    };
+    for (int rounds = 1; rounds <= 3; ++rounds) {
+        consider(with_split_k(whole, rounds * workers / whole.whole_tiles));
     }
-    if (partial_sum_bytes(best, kernel) <= room) return best;
+    for (int parts = 2; parts < workers / whole.whole_tiles; parts *= 2) {
+        consider(with_split_k(whole, parts));
+    }
+    if (options.split == Split::automatic) consider(with_stream_k(whole, workers));
+    return best;
+}
+
+WAVETILE_NOINLINE inline Result<Division> choose_division(const KernelRecord& kernel,
+                                                          const LoweredGemm& lowered,
+                                                          const PlanOptions& options, Long room,
+                                                          const Device& device) {
+    int shares = 0;
+    if (kernel.instance.is_filter_gradient) {
+        shares = options.split == Split::none      ? 1
+                 : options.split == Split::split_k ? options.parts
+                                                   : 0;
+    }
+    const Division division = is_direct(kernel.instance.main_loop)
+                                  ? divide_stencil(kernel, lowered, shares, device)
+                                  : cheapest_split(kernel, lowered.size, options, room, device);
+    if (division.partial_bytes <= room) return division;
     return Status::unsupported(
         "the split that was asked for needs {} bytes, but workspace_limit leaves {}",
-        partial_sum_bytes(best, kernel), room);
+        division.partial_bytes, room);
 }
 
 /// What `walk` meets, in the order of launching.
 struct StrategyVisitor {
-    FunctionRef<Status(const Repacking&, const void* source, void* destination)> repack;
-    FunctionRef<Status(const Call&, const GemmViews&, const Schedule&, LoweredGemm&)> gemm;
+    FunctionRef<Status(const Repacking&, const RepackJob&)> repack;
+    FunctionRef<Status(const GemmViews&, const Division&, LoweredGemm&)> gemm;
 };
 
 /// Goes through a strategy's launches. Pricing, describing and running are all this one walk, so
@@ -78,6 +85,7 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
                                      void* workspace, const StrategyVisitor& visitor) {
     const KernelRecord& kernel = *strategy.kernel;
     call.is_swapped = kernel.is_swapped;
+    call.keeps_axes = is_direct(kernel.instance.main_loop);
     const auto workspace_at = [&](Long offset) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): while planning, the workspace is null.
         return reinterpret_cast<void*>(reinterpret_cast<Long>(workspace) + offset);
@@ -91,7 +99,9 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
         if (!repacking.is_possible()) {
             return Status::unsupported("{} cannot be repacked", call.names[role]);
         }
-        WAVETILE_TRY(visitor.repack(repacking, call.tensors[role].data, workspace_at(used)));
+        RepackJob job = repacking.job(call.tensors[role].data, workspace_at(used));
+        job.joins_sibling = used > 0;
+        WAVETILE_TRY(visitor.repack(repacking, job));
         call.tensors[role] = repacking.packed;
         call.tensors[role].data = workspace_at(used);
         used += padded_to_sections(repacking.bytes);
@@ -104,27 +114,32 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
     }
 
     LoweredGemm lowered;
+    bool follows_whole_gemm = false;
     return for_each_gemm(call, [&](const GemmViews& views) -> Status {
         WAVETILE_TRY(kernel.lower(kernel, call, views, lowered));
-        const auto schedule =
-            choose_schedule(kernel, lowered.size, strategy.options, limit - used, device);
-        if (!schedule) return schedule.status();
+        const auto division =
+            choose_division(kernel, lowered, strategy.options, limit - used, device);
+        if (!division) return division.status();
         lowered.output->partial_sums = workspace_at(used);
-        return visitor.gemm(call, views, *schedule, lowered);
+        *lowered.schedule = division->schedule;
+        // GEMMs that are split take turns with the workspace.
+        lowered.schedule->joins_sibling = follows_whole_gemm && !division->is_split();
+        follows_whole_gemm = !division->is_split();
+        return visitor.gemm(views, *division, lowered);
     });
 }
 
 /// Fills in the strategy's cycles, workspace and split.
-WAVETILE_NOINLINE inline Status price(Strategy& strategy, Call call, const Device& device) {
-    call.extras = nullptr;
+WAVETILE_NOINLINE inline Status price(Strategy& strategy, const Call& call, const Device& device) {
     Long partial_bytes = 0;
-    const auto repack = [&](const Repacking& repacking, const void*, void*) {
+    const auto repack = [&](const Repacking& repacking, const RepackJob&) {
         strategy.workspace_bytes += padded_to_sections(repacking.bytes);
         strategy.cycles += copy_cycles(repacking.bytes, device);
         return Status{};
     };
     bool is_first = true;
-    const auto gemm = [&](const Call&, const GemmViews&, const Schedule& schedule, LoweredGemm&) {
+    const auto gemm = [&](const GemmViews&, const Division& division, LoweredGemm&) {
+        const Schedule& schedule = division.schedule;
         const Split split = schedule.shares == 0       ? Split::none
                             : schedule.shares_straddle ? Split::stream_k
                                                        : Split::split_k;
@@ -140,8 +155,8 @@ WAVETILE_NOINLINE inline Status price(Strategy& strategy, Call call, const Devic
                                  : Split::automatic;
             strategy.parts = is_counted ? strategy.options.parts : 0;
         }
-        partial_bytes = max(partial_bytes, partial_sum_bytes(schedule, *strategy.kernel));
-        strategy.cycles += gemm_cycles(*strategy.kernel, schedule, device);
+        partial_bytes = max(partial_bytes, division.partial_bytes);
+        strategy.cycles += division.cycles;
         return Status{};
     };
     WAVETILE_TRY(walk(strategy, call, device, nullptr, {repack, gemm}));
@@ -171,49 +186,6 @@ WAVETILE_NOINLINE inline Result<Strategy> choose_strategy(const KernelList& kern
     }
     if (best.kernel == nullptr) return refusal;
     return best;
-}
-
-inline AddPartsJob add_parts_job(const GemmInstance& instance, const Schedule& schedule,
-                                 const Output& output) {
-    const bool is_transposed = instance.output.order == MatrixOrder::column_major;
-    const int rows = instance.m * instance.cluster;
-    const int lines = is_transposed ? instance.n : rows;
-    const int columns = is_transposed ? rows : instance.n;
-    AddPartsJob job{.output = output,
-                    .schedule = schedule,
-                    .tile_lines = lines,
-                    .tile_columns = columns,
-                    .is_transposed = is_transposed};
-    job.output.is_vector &= instance.output.vector > 1;
-    const int vectors = columns / (job.output.is_vector ? output_vector : 1);
-    job.vectors_per_line = FastDivisor::of(vectors);
-    job.blocks_per_tile = FastDivisor::of(ceil_div(lines * vectors, add_parts_threads));
-    return job;
-}
-
-inline int blocks_of(const AddPartsJob& job) {
-    return job.schedule.shared_tiles * job.blocks_per_tile.divisor;
-}
-
-WAVETILE_NOINLINE inline Status execute(const Strategy& strategy, const HelperKernels& helpers,
-                                        const Call& call, const Device& device, void* workspace,
-                                        Stream stream) {
-    const KernelRecord& kernel = *strategy.kernel;
-    const auto repack = [&](const Repacking& repacking, const void* source, void* destination) {
-        const RepackJob job = repacking.job(source, destination);
-        const KernelEntry& entry = helpers.repack[static_cast<int>(repacking.source_order())];
-        return backend::launch(entry, &job, static_cast<int>(repacking.blocks()), stream);
-    };
-    const auto gemm = [&](const Call& repacked, const GemmViews&, const Schedule& schedule,
-                          LoweredGemm& lowered) -> Status {
-        WAVETILE_TRY(launch_gemm(kernel, repacked, schedule, device, lowered, stream));
-        if (schedule.shares == 0) return {};
-        const AddPartsJob job = add_parts_job(kernel.instance, schedule, *lowered.output);
-        new (lowered.bytes) AddPartsJob(job);
-        append_extras(repacked, sizeof(job), lowered);
-        return backend::launch(helpers.add_parts, lowered.bytes, blocks_of(job), stream);
-    };
-    return walk(strategy, call, device, workspace, {repack, gemm});
 }
 
 }  // namespace wavetile::detail

@@ -4,10 +4,7 @@
 
 #include "wavetile/core/vector.hpp"
 #include "wavetile/kernel/async_layout.hpp"
-#include "wavetile/op/arithmetic.hpp"
-#include "wavetile/op/operation_traits.hpp"
-#include "wavetile/op/tiling.hpp"
-#include "wavetile/op/tiling_rules.hpp"
+#include "wavetile/op/resolve_direct.hpp"
 #include "wavetile/tile/copy_plan.hpp"
 
 namespace wavetile::detail {
@@ -127,16 +124,16 @@ constexpr TilingRule resolve_asynchronous(GemmInstance& instance, const Tiling& 
         instance.b.order = can_transpose ? operation.b.boxed_order : MatrixOrder::row_major;
     }
     const int n_multiple = uses_tma && instance.b.order == MatrixOrder::column_major ? 64 : 32;
-    if ((instance.m != 64 && instance.m != 128 && instance.m != 256) ||
+    if (instance.m % 64 != 0 || instance.m > 256 || (instance.m == 192 && !uses_tma) ||
         instance.n % n_multiple != 0 || instance.n > 256 ||
         instance.k * arithmetic.input.bytes != box_row_bytes) {
         return TilingRule::tile_fits_wgmma;
     }
-    instance.waves_m = instance.m == 64 ? 4 : 8;
-    // A gathering producer keeps its share of the registers, and 8-bit floats need two sets of
-    // sums.
-    const int most_sums = (uses_tma ? 192 : 128) / (arithmetic.is_8_bit_float ? 2 : 1);
-    if (instance.m * instance.n / (instance.waves_m * 32) > most_sums) {
+    instance.waves_m = instance.m == 256 ? 8 : instance.m / 16;
+    // A gathering producer keeps its share of the registers, and three consumers get fewer each.
+    const int most_sums = !uses_tma ? 128 : instance.m == 192 ? 96 : 192;
+    const int columns = instance.n + (arithmetic.is_8_bit_float ? promoted_columns(instance.n) : 0);
+    if (instance.m * columns / (instance.waves_m * 32) > most_sums) {
         return TilingRule::sums_fit_registers;
     }
     if (instance.cluster > (uses_tma && instance.n % (2 * n_multiple) == 0 ? 2 : 1)) {
@@ -166,6 +163,8 @@ constexpr Resolution resolve_for(MainLoop main_loop, const Tiling& tiling,
     if (min(min(min(tiling.m, tiling.n), min(tiling.k, tiling.stages)),
             min(min(tiling.waves_m, tiling.waves_n), tiling.cluster)) < 0) {
         result.broken_rule = TilingRule::sizes_are_positive;
+    } else if (is_direct(main_loop)) {
+        result.broken_rule = resolve_direct(result.instance, tiling, operation, arithmetic);
     } else if (main_loop == MainLoop::staged) {
         result.broken_rule = resolve_staged(result.instance, tiling, operation, arithmetic);
     } else {

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "wavetile/op/cost_model.hpp"
+#include "wavetile/op/division.hpp"
 #include "wavetile/runtime/backend.hpp"
 
 namespace wavetile::detail {
@@ -42,38 +42,55 @@ WAVETILE_NOINLINE inline Status check_pointers(const Call& call, const KernelRec
     return {};
 }
 
-/// Puts the call's extras after a job of `job_bytes` in `lowered.bytes`.
-WAVETILE_NOINLINE inline void append_extras(const Call& call, int job_bytes, LoweredGemm& lowered) {
-    std::memcpy(lowered.bytes + job_bytes, call.extras, call.extras_bytes);
-    std::memcpy(lowered.bytes + job_bytes, &lowered.companions,
-                (call.input_count + (call.wants_where ? 3 : 0)) * sizeof(Companion));
+/// Puts the call's extras after the job.
+WAVETILE_NOINLINE inline void append_extras(const Call& call,
+                                            const Array<Companion, max_companions>& companions,
+                                            LaunchArguments& arguments) {
+    std::memcpy(arguments.after_job(), call.extras, call.extras_bytes);
+    std::memcpy(arguments.after_job(), &companions, call.companion_count() * sizeof(Companion));
 }
 
-WAVETILE_NOINLINE inline Status launch_gemm(const KernelRecord& kernel, const Call& call,
-                                            const Schedule& schedule, const Device& device,
-                                            LoweredGemm& lowered, Stream stream) {
-    const int blocks = blocks_of(schedule, kernel.instance, device);
-    *lowered.schedule = schedule;
-    lowered.schedule->workers = blocks / kernel.instance.cluster;
-    append_extras(call, lowered.job_bytes, lowered);
-    return backend::launch(kernel.entry, lowered.bytes, blocks, stream);
-}
+/// The GEMMs of one call write different elements, so each but the first joins its sibling.
+class WholeLauncher {
+public:
+    WholeLauncher(const Call& call, const Device& device, Stream stream)
+        : call_(call), device_(device), stream_(stream) {}
+
+    WAVETILE_NOINLINE Status launch(const KernelRecord& kernel, LoweredGemm& lowered) {
+        const Division division = undivided(kernel, lowered, device_);
+        *lowered.schedule = division.schedule;
+        lowered.schedule->joins_sibling = has_launched_;
+        has_launched_ = true;
+        append_extras(call_, lowered.companions, lowered.arguments);
+        return lowered.arguments.launch(kernel.entry, division.blocks, stream_);
+    }
+
+private:
+    const Call& call_;
+    const Device& device_;
+    Stream stream_;
+    bool has_launched_ = false;
+};
 
 /// Whether a kernel takes every GEMM of a call. Nothing is launched before that is known.
-WAVETILE_NOINLINE inline Status check_fit(const KernelRecord& kernel, Call call) {
-    call.extras = nullptr;
+WAVETILE_NOINLINE inline Status check_fit(const KernelRecord& kernel, const Call& call) {
     LoweredGemm lowered;
     return for_each_gemm(
         call, [&](const GemmViews& views) { return kernel.lower(kernel, call, views, lowered); });
 }
 
-WAVETILE_NOINLINE inline Status run_whole(const KernelRecord& kernel, const Call& call,
+WAVETILE_NOINLINE inline Status run_whole(const KernelRecord& kernel, Call call,
                                           const Device& device, Stream stream) {
+    if (kernel.instance.is_filter_gradient) {
+        return Status::unsupported("this instance needs a workspace, and so a plan");
+    }
+    call.keeps_axes = is_direct(kernel.instance.main_loop);
+    WAVETILE_TRY(check_fit(kernel, call));
     LoweredGemm lowered;
+    WholeLauncher launcher(call, device, stream);
     return for_each_gemm(call, [&](const GemmViews& views) {
         WAVETILE_TRY(kernel.lower(kernel, call, views, lowered));
-        return launch_gemm(kernel, call, make_schedule(kernel.instance, lowered.size), device,
-                           lowered, stream);
+        return launcher.launch(kernel, lowered);
     });
 }
 
@@ -81,32 +98,28 @@ WAVETILE_NOINLINE inline Status run_whole(const KernelRecord& kernel, const Call
 WAVETILE_NOINLINE inline Status run_cheapest(const KernelList& kernels, const Call& call,
                                              const Device& device, Stream stream) {
     LoweredGemm lowered;
+    WholeLauncher launcher(call, device, stream);
+    const auto cycles_of = [&](const KernelRecord& kernel, const GemmSize& size) {
+        return gemm_cycles(kernel, size, make_schedule(kernel.instance, size), device);
+    };
     return for_each_gemm(call, [&](const GemmViews& views) {
         // Lowering is the slow part, so go by the unpadded size first, and lower only what could
         // win.
-        const GemmSize size{views.batch(), views.m(), views.n(), views.k()};
+        const GemmSize size = size_of(*kernels.first, views);
         Array<double, max_default_kernels> cycles{};
-        for (int i = 0; i < kernels.count; ++i) {
-            cycles[i] = gemm_cycles(kernels.first[i],
-                                    make_schedule(kernels.first[i].instance, size), device);
-        }
+        for (int i = 0; i < kernels.count; ++i) cycles[i] = cycles_of(kernels.first[i], size);
         constexpr double never = 1e300;
         Status refusal;
         for (int last_lowered = -1;;) {
             int best = 0;
             for (int i = 1; i < kernels.count; ++i) best = cycles[i] < cycles[best] ? i : best;
             if (cycles[best] == never) return refusal;
+
             const KernelRecord& kernel = kernels.first[best];
-            if (best == last_lowered) {
-                return launch_gemm(kernel, call, make_schedule(kernel.instance, lowered.size),
-                                   device, lowered, stream);
-            }
+            if (best == last_lowered) return launcher.launch(kernel, lowered);
             refusal = kernel.lower(kernel, call, views, lowered);
             last_lowered = best;
-            cycles[best] =
-                refusal.ok()
-                    ? gemm_cycles(kernel, make_schedule(kernel.instance, lowered.size), device)
-                    : never;
+            cycles[best] = refusal.ok() ? cycles_of(kernel, lowered.size) : never;
         }
     });
 }

@@ -33,6 +33,18 @@ struct Tiling {
     /// With `MainLoop::tma`: 2 makes two blocks share their tiles of B.
     int cluster = 0;
 
+    // For the direct kernels, which are made for the problem. `solutions` gives the values that
+    // suit one.
+    /// With `MainLoop::halo`: how many blocks share a compute unit's LDS, and for backward weight
+    /// how many (tap, channel) pairs a wave holds.
+    int blocks_per_unit = 0;
+    int wave_rows = 0;
+    /// With `MainLoop::depthwise`: the filter and the stride, or for backward data one phase's
+    /// filter and 1.
+    int taps_down = 0;
+    int taps_across = 0;
+    int stride = 0;
+
     constexpr bool operator==(const Tiling&) const = default;
 };
 

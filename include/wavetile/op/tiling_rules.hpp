@@ -17,11 +17,18 @@
     each(target_has_wgmma,                                                                              \
          "MainLoop::tma and MainLoop::gather need sm_90a, wide loads, and a type that wgmma multiplies") \
     each(tile_fits_wgmma,                                                                               \
-         "for wgmma a Tiling's m must be 64, 128 or 256, its n a multiple of 32 up to 256 (of 64 if "  \
-         "B is transposed), and its k 128 bytes")                                                       \
+         "for wgmma a Tiling's m must be 64, 128, 192 (with TMA) or 256, its n a multiple of 32 up "   \
+         "to 256 (of 64 if B is transposed), and its k 128 bytes")                                      \
     each(tma_reads_operands,                                                                            \
          "MainLoop::tma needs operands that are contiguous along k, unless they have 16 bits")          \
-    each(cluster_fits, "a Tiling's cluster must be 1, or 2 with MainLoop::tma and a B that splits in two")
+    each(cluster_fits, "a Tiling's cluster must be 1, or 2 with MainLoop::tma and a B that splits in two") \
+    each(has_stencil, "MainLoop::halo and MainLoop::depthwise need a channels-last convolution")       \
+    each(halo_fits,                                                                                     \
+         "MainLoop::halo needs an NVIDIA target, a 16-bit type, an n of 8 to 64 that k divides, 16 to " \
+         "64 of m for each wave, and sums that fit the registers")                                      \
+    each(depthwise_fits,                                                                                \
+         "MainLoop::depthwise needs taps, a stride of at most 4, a k that is a power of two, and a "    \
+         "tile and a filter that fit the registers")
 // clang-format on
 
 namespace wavetile::detail {

@@ -35,43 +35,63 @@ inline Status describe(int ordinal, DeviceName& text, Device& device) {
 
 inline Result<Device> current_device() { return described_device("NVIDIA"); }
 
-/// Whether the code that this device would run has the kernel's body. It has not if, say, a Hopper
-/// kernel was built for `sm_90` rather than `sm_90a`: the empty entry then allows only one thread.
-inline bool has_body(const KernelEntry& kernel) {
-    int ordinal = 0;
-    if (cudaGetDevice(&ordinal) != cudaSuccess) return false;
-    const std::atomic_ref prepared(*kernel.prepared_devices);
-    const UnsignedLong device_bit = UnsignedLong{1} << (ordinal % max_devices);
-    if ((prepared.load(std::memory_order_acquire) & device_bit) != 0) return true;
+enum class Readiness { has_no_body, starts_in_turn, can_start_early };
 
-    cudaFuncAttributes attributes{};
-    if (cudaFuncGetAttributes(&attributes, kernel.function()) != cudaSuccess ||
-        attributes.maxThreadsPerBlock < kernel.threads ||
-        cudaFuncSetAttribute(kernel.function(), cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             kernel.lds_bytes) != cudaSuccess) {
-        static_cast<void>(cudaGetLastError());
-        return false;
+/// Sets the kernel's attributes on the current device, once. The code that the device would run has
+/// no body if, say, a Hopper kernel was built for `sm_90` rather than `sm_90a`: the empty entry
+/// then allows only one thread.
+inline Readiness prepare(const KernelEntry& kernel) {
+    int ordinal = 0;
+    if (cudaGetDevice(&ordinal) != cudaSuccess) return Readiness::has_no_body;
+    const std::atomic_ref are_ready(kernel.prepared_devices->are_ready);
+    const std::atomic_ref can_start_early(kernel.prepared_devices->can_start_early);
+    const UnsignedLong device_bit = UnsignedLong{1} << (ordinal % max_devices);
+
+    if ((are_ready.load() & device_bit) == 0) {
+        cudaFuncAttributes attributes{};
+        if (cudaFuncGetAttributes(&attributes, kernel.function()) != cudaSuccess ||
+            attributes.maxThreadsPerBlock < kernel.threads ||
+            cudaFuncSetAttribute(kernel.function(), cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 kernel.lds_bytes) != cudaSuccess) {
+            static_cast<void>(cudaGetLastError());
+            return Readiness::has_no_body;
+        }
+        if (kernel.starts_early && attributes.ptxVersion >= 90)
+            can_start_early.fetch_or(device_bit);
+        are_ready.fetch_or(device_bit);
     }
-    prepared.fetch_or(device_bit, std::memory_order_release);
-    return true;
+    return (can_start_early.load() & device_bit) != 0 ? Readiness::can_start_early
+                                                      : Readiness::starts_in_turn;
+}
+
+inline bool has_body(const KernelEntry& kernel) {
+    return prepare(kernel) != Readiness::has_no_body;
 }
 
 inline Status launch(const KernelEntry& kernel, const void* arguments, int blocks, Stream stream) {
-    if (!has_body(kernel)) {
+    const Readiness readiness = prepare(kernel);
+    if (readiness == Readiness::has_no_body) {
         return Status::unsupported(
             "the kernel was not compiled for this GPU (Hopper needs "
             "-gencode=arch=compute_90a,code=sm_90a)");
     }
-    cudaLaunchAttribute cluster{};
-    cluster.id = cudaLaunchAttributeClusterDimension;
-    cluster.val.clusterDim = {static_cast<unsigned>(kernel.cluster), 1, 1};
-    const cudaLaunchConfig_t configuration{
-        .gridDim = dim3(blocks),
-        .blockDim = dim3(kernel.threads),
-        .dynamicSmemBytes = static_cast<std::size_t>(kernel.lds_bytes),
-        .stream = stream,
-        .attrs = &cluster,
-        .numAttrs = kernel.cluster > 1 ? 1U : 0U};
+    cudaLaunchAttribute attributes[2]{};
+    cudaLaunchConfig_t configuration{.gridDim = dim3(blocks),
+                                     .blockDim = dim3(kernel.threads),
+                                     .dynamicSmemBytes = static_cast<std::size_t>(kernel.lds_bytes),
+                                     .stream = stream,
+                                     .attrs = attributes,
+                                     .numAttrs = 0};
+    if (kernel.cluster > 1) {
+        cudaLaunchAttribute& cluster = attributes[configuration.numAttrs++];
+        cluster.id = cudaLaunchAttributeClusterDimension;
+        cluster.val.clusterDim = {static_cast<unsigned>(kernel.cluster), 1, 1};
+    }
+    if (readiness == Readiness::can_start_early) {
+        cudaLaunchAttribute& early_start = attributes[configuration.numAttrs++];
+        early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+        early_start.val.programmaticStreamSerializationAllowed = 1;
+    }
     void* parameters[] = {const_cast<void*>(arguments)};
     return checked(cudaLaunchKernelExC(&configuration, kernel.function(), parameters),
                    "launching a kernel");

@@ -31,6 +31,14 @@ namespace detail {
 /// Devices past this many are refused, since what is known of each lives in a fixed table.
 inline constexpr int max_devices = 64;
 
+/// What is known of a kernel, with one bit for each device.
+struct PreparedDevices {
+    /// Its attributes are set.
+    UnsignedLong are_ready = 0;
+    /// The code that runs there has the instructions for an early start.
+    UnsignedLong can_start_early = 0;
+};
+
 struct KernelEntry {
     /// A `__global__` function, or the emulator's equivalent. Null if the kernel is `loaded`.
     const void* (*address)();
@@ -38,8 +46,8 @@ struct KernelEntry {
     int lds_bytes;
     /// Blocks that are scheduled together and can reach each other's LDS.
     int cluster;
-    /// One bit a device: the kernel's attributes are set there.
-    UnsignedLong* prepared_devices;
+    bool starts_early;
+    PreparedDevices* prepared_devices;
     /// The runtime's handle on a kernel that was compiled at run time.
     const void* loaded = nullptr;
 

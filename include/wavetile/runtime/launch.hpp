@@ -14,7 +14,7 @@ const void* entry_address() {
 }
 
 template <class Kernel>
-inline UnsignedLong prepared_devices = 0;
+inline PreparedDevices prepared_devices;
 
 template <DeviceKernel Kernel>
 constexpr KernelEntry entry_of() {
@@ -22,6 +22,7 @@ constexpr KernelEntry entry_of() {
             .threads = Kernel::threads,
             .lds_bytes = Kernel::lds_bytes,
             .cluster = arch::cluster_of<Kernel>(),
+            .starts_early = arch::starts_early<Kernel>,
             .prepared_devices = &prepared_devices<Kernel>};
 }
 

@@ -121,7 +121,12 @@ struct MatrixMap {
     /// Offsets are computed in `Offset`, an unsigned type.
     template <class Offset, MatrixShape shape, detail::Side side>
     WAVETILE_HOST_DEVICE constexpr detail::Place<Offset, shape.bounds> place(int index) const {
-        const auto digits = split<shape, side>(index);
+        return place_of<Offset, shape, side>(split<shape, side>(index));
+    }
+
+    template <class Offset, MatrixShape shape, detail::Side side>
+    WAVETILE_HOST_DEVICE constexpr detail::Place<Offset, shape.bounds> place_of(
+        const detail::Digits<detail::axes_of(shape, side)>& digits) const {
         detail::Place<Offset, shape.bounds> result{
             .offset = digits.template dot<Offset>(sides[side].strides),
             .positions = {},

@@ -40,6 +40,10 @@ struct BoxMap {
     WAVETILE_HOST_DEVICE constexpr BoxCoordinates at(int batch, int row) const {
         return sides[row_side].move(sides[batch_side].move(origin, batch), row);
     }
+
+    WAVETILE_HOST_DEVICE constexpr BoxCoordinates at(int batch, int row, int column) const {
+        return sides[column_side].move(at(batch, row), column);
+    }
 };
 
 }  // namespace wavetile::detail

@@ -86,12 +86,12 @@ public:
     Result<const TuningTrial*> winner(const Contestant& trusted) {
         sort_entrants();
         WAVETILE_TRY(tensors_.fill(ScratchTensors::Values::small_integers));
-        std::vector<Byte> expected, actual;
-        WAVETILE_TRY(output_of(trusted, expected));
+        WAVETILE_TRY(write_output(trusted));
+        WAVETILE_TRY(tensors_.keep_output());
         for (const auto& [trial, run] : entrants_) {
-            Status status = output_of(run, actual);
+            Status status = write_output(run);
             trial->outcome = status ? TuningTrial::Outcome::wrong : TuningTrial::Outcome::failed;
-            if (status) status = tensors_.compare(actual, expected);
+            if (status) status = tensors_.compare_with_kept();
             if (status) {
                 trial->outcome = TuningTrial::Outcome::won;
                 return trial;
@@ -123,9 +123,9 @@ private:
         }
     };
 
-    /// Enough runs, on one copy of the tensors after another, to last about a millisecond.
+    /// Enough runs, on one copy of the tensors after another, to last about half a millisecond.
     Result<Timing> timing_of(const Contestant& run, double milliseconds) const {
-        const int runs = static_cast<int>(std::clamp(std::ceil(1 / milliseconds), 1.0, 32.0));
+        const int runs = static_cast<int>(std::clamp(std::ceil(0.5 / milliseconds), 1.0, 32.0));
         const auto replay = Replay::record(
             [&tensors = tensors_, run, runs](Stream stream) -> Status {
                 for (int turn = 0; turn < runs; ++turn) {
@@ -154,7 +154,11 @@ private:
         if (!is_emulated_) {
             auto timing = timing_of(run, trial.milliseconds);
             if (!timing) return timing.status();
-            for (int i = 0; i < 3; ++i) WAVETILE_TRY(timing->sample());
+            // The first replay also sends the graph to the device.
+            WAVETILE_TRY(timing->sample());
+            if (timing->median() < 1.3 * fastest_ || timing->runs > 4) {
+                for (int i = 0; i < 2; ++i) WAVETILE_TRY(timing->sample());
+            }
             trial.milliseconds = timing->median();
         }
         trial.outcome = TuningTrial::Outcome::timed;
@@ -170,11 +174,10 @@ private:
         std::ranges::sort(rest, entrants_.end(), {}, time_of);
     }
 
-    Status output_of(const Contestant& run, std::vector<Byte>& output) {
+    Status write_output(const Contestant& run) {
         WAVETILE_TRY(tensors_.poison_output());
         WAVETILE_TRY(run(tensors_.pointers(0), stream_));
-        WAVETILE_TRY(synchronize(stream_));
-        return tensors_.download_output(output);
+        return synchronize(stream_);
     }
 
     ScratchTensors& tensors_;

@@ -29,7 +29,8 @@ inline std::string spelled_extras(const OperationRecord& operation) {
 /// The compiler checks what the host believes of the launch.
 inline KernelOrder order_of(const std::string& header, const EpilogueText& epilogue,
                             const std::string& kernel, const KernelEntry& entry) {
-    std::string text = "#include \"wavetile/kernel/" + header + ".hpp\"\n";
+    std::string text =
+        "#include \"wavetile/arch/entry.hpp\"\n#include \"wavetile/kernel/" + header + ".hpp\"\n";
     if (epilogue.type != "wavetile::Identity" || !epilogue.source.empty()) {
         text +=
             "#include \"wavetile/kernel/chain.hpp\"\n"
@@ -37,31 +38,42 @@ inline KernelOrder order_of(const std::string& header, const EpilogueText& epilo
             epilogue.source + '\n';
     }
     text += "static_assert(" + kernel + "::threads == " + std::to_string(entry.threads) + " && " +
-            kernel + "::lds_bytes == " + std::to_string(entry.lds_bytes) + ");\n";
+            kernel + "::lds_bytes == " + std::to_string(entry.lds_bytes) + " && " +
+            (entry.starts_early ? "" : "!") + "wavetile::arch::starts_early<" + kernel + ">);\n";
     return {.source = {.text = text, .kernel = kernel}, .entry = entry};
 }
 
 inline KernelOrder gemm_order(const Task& task, const OfferedKernel& kernel) {
     const OperationRecord& operation = task.state.operation;
     const std::string input = std::string("wavetile::") + operation.input.name;
-    const bool is_staged = kernel.tiling.main_loop == MainLoop::staged;
-    std::string type = "wavetile::detail::AsyncGemmOf<" + input;
-    if (is_staged) {
-        type = std::string(
-                   "wavetile::detail::StagedGemmOf<wavetile::InstructionFor<wavetile::Target::") +
-               facts_of(task.state.device.target).name + ", " + input +
-               (kernel.tiling.multiply == Multiply::fma ? ", wavetile::Multiply::fma>" : ">");
+    const std::string target =
+        std::string("wavetile::Target::") + facts_of(task.state.device.target).name;
+    const auto order = [&](const char* header, const std::string& start) {
+        std::string type = "wavetile::detail::" + start + ", " + spelled_extras(operation);
+        for (const int field : fields_of(kernel.record.instance))
+            type += ", " + std::to_string(field);
+        return order_of(header, operation.epilogue, type + ">", kernel.record.entry);
+    };
+    switch (kernel.tiling.main_loop) {
+        case MainLoop::staged:
+            return order(
+                "staged_gemm",
+                "StagedGemmOf<wavetile::InstructionFor<" + target + ", " + input +
+                    (kernel.tiling.multiply == Multiply::fma ? ", wavetile::Multiply::fma>" : ">"));
+        case MainLoop::halo: return order("halo", "HaloOf<" + target + ", " + input);
+        case MainLoop::depthwise: return order("depthwise", "DepthwiseOf<" + input);
+        default: return order("async_gemm", "AsyncGemmOf<" + input);
     }
-    type += ", " + spelled_extras(operation);
-    for (const int field : fields_of(kernel.record.instance)) type += ", " + std::to_string(field);
-    return order_of(is_staged ? "staged_gemm" : "async_gemm", operation.epilogue, type + ">",
-                    kernel.record.entry);
 }
 
 inline KernelOrder add_parts_order(const OperationRecord& operation) {
+    const int sum_bytes = (*element_kind_named(kind_of(operation.input).sum))->facts.bytes;
     return order_of("add_parts", operation.epilogue,
                     "wavetile::detail::AddParts<" + spelled_extras(operation) + ">",
-                    {.threads = add_parts_threads, .lds_bytes = 0, .cluster = 1});
+                    {.threads = add_parts_threads,
+                     .lds_bytes = add_parts_lds_bytes(sum_bytes),
+                     .cluster = 1,
+                     .starts_early = true});
 }
 
 inline KernelOrder repack_order(int element_bytes, MatrixOrder order) {
@@ -70,7 +82,8 @@ inline KernelOrder repack_order(int element_bytes, MatrixOrder order) {
                         std::to_string(element_bytes) + ">, " + spelled(order) + ", 32>",
                     {.threads = repack_threads,
                      .lds_bytes = repack_tile * repack_tile * element_bytes,
-                     .cluster = 1});
+                     .cluster = 1,
+                     .starts_early = true});
 }
 
 }  // namespace wavetile::detail

@@ -85,7 +85,7 @@ private:
         std::atomic<bool> was_reported = false;
         Status status;
         online::CompiledKernel compiled;
-        UnsignedLong prepared_devices = 0;
+        PreparedDevices prepared_devices;
 
         void compile(const KernelOrder& order, Target target) {
             std::call_once(once, [&] {
@@ -155,8 +155,9 @@ inline Result<PlanState> state_with(const Task& task, const OfferedKernel& kerne
                                       if (loaded) entry = *loaded;
                                       return loaded.status();
                                   }));
-    state.strategy = strategy;
-    state.strategy.kernel = online.keep(record);
+    Strategy loaded = strategy;
+    loaded.kernel = online.keep(record);
+    state.adopt(loaded, task.call);
     state.kernels = {state.strategy.kernel, 1};
     return state;
 }

@@ -49,8 +49,7 @@ struct OnlineProblem {
 
     /// Where the functor lies in the kernel's `Extras`.
     int state_offset() const {
-        return max(call.input_count + (call.wants_where ? 3 : 0), 1) *
-               static_cast<int>(sizeof(Companion));
+        return max(call.companion_count(), 1) * static_cast<int>(sizeof(Companion));
     }
 };
 

@@ -65,22 +65,34 @@ public:
         return {};
     }
 
-    Status poison_output() { return copies_.front()[result].fill(0xFF); }
+    Status poison_output() { return output().fill(0xFF); }
 
-    Status download_output(std::vector<Byte>& bytes) const {
-        bytes.resize(copies_.front()[result].bytes());
-        return copies_.front()[result].download(bytes.data(), bytes.size());
+    /// Sets the output aside, for `compare_with_kept`.
+    Status keep_output() {
+        auto fresh = DeviceBuffer::allocate(output().bytes());
+        if (!fresh) return fresh.status();
+        kept_ = std::exchange(output(), *std::move(fresh));
+        return {};
     }
 
     /// Zeros of either sign agree.
-    Status compare(const std::vector<Byte>& actual, const std::vector<Byte>& expected) const {
-        if (actual == expected) return {};
+    Status compare_with_kept() {
+        // A piece at a time, since fresh host memory costs more than the copies do.
+        const std::size_t piece = min(kept_.bytes(), std::size_t{4} << 20);
         const int bytes = output_->facts.bytes;
-        for (Long i = 0; i < std::ssize(actual) / bytes; ++i) {
-            if (std::memcmp(&actual[i * bytes], &expected[i * bytes], bytes) != 0 &&
-                output_->load(actual.data(), i) != output_->load(expected.data(), i)) {
-                return {StatusCode::runtime_error,
-                        "its output differs from the general kernel's at offset {}", i};
+        std::vector<Byte> actual(piece), expected(piece);
+        for (std::size_t at = 0; at < kept_.bytes(); at += piece) {
+            const std::size_t length = min(piece, kept_.bytes() - at);
+            WAVETILE_TRY(output().download(actual.data(), length, at));
+            WAVETILE_TRY(kept_.download(expected.data(), length, at));
+            if (std::memcmp(actual.data(), expected.data(), length) == 0) continue;
+            for (Long i = 0; i < static_cast<Long>(length) / bytes; ++i) {
+                if (std::memcmp(&actual[i * bytes], &expected[i * bytes], bytes) != 0 &&
+                    output_->load(actual.data(), i) != output_->load(expected.data(), i)) {
+                    return {StatusCode::runtime_error,
+                            "its output differs from the general kernel's at offset {}",
+                            static_cast<Long>(at) / bytes + i};
+                }
             }
         }
         return {};
@@ -91,6 +103,8 @@ private:
 
     ScratchTensors(const ElementKind& input, const ElementKind& output)
         : input_(&input), output_(&output) {}
+
+    DeviceBuffer& output() { return copies_.front()[result]; }
 
     static std::size_t span_of(const StridedTensor& tensor) {
         Long last = 0;
@@ -103,8 +117,8 @@ private:
     /// It repeats through the tensor. Its length is prime, so that no wrong stride can match it.
     std::vector<Byte> pattern_for(Role role, Values values) const {
         const int bytes = input_->facts.bytes;
-        const Long length =
-            min<Long>(1'000'003, static_cast<Long>(copies_.front()[role].bytes()) / bytes);
+        const Long elements = static_cast<Long>(copies_.front()[role].bytes()) / bytes;
+        const Long length = min<Long>(65'521, elements);
         const float reach = input_->facts.mantissa_bits == 0 ? 100 : 1;
         std::uniform_real_distribution<float> real(-reach, reach);
         std::minstd_rand random(role + 1);
@@ -115,12 +129,19 @@ private:
                           values == Values::reals ? real(random)
                                                   : integers[static_cast<int>(random() >> 8) % 4]);
         }
+        // Uploads are quicker in large pieces.
+        while (std::ssize(pattern) < min<Long>(elements * bytes, 2 << 20)) {
+            const Long size = std::ssize(pattern);
+            pattern.resize(2 * size);
+            std::memcpy(&pattern[size], pattern.data(), size);
+        }
         return pattern;
     }
 
     const ElementKind* input_;
     const ElementKind* output_;
     std::vector<Copy> copies_;
+    DeviceBuffer kept_;
 };
 
 }  // namespace wavetile::detail

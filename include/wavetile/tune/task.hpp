@@ -9,6 +9,7 @@
 #include "wavetile/op/make_record.hpp"
 #include "wavetile/op/plan_state.hpp"
 #include "wavetile/op/resolve_tiling.hpp"
+#include "wavetile/tune/direct_tilings.hpp"
 #include "wavetile/tune/element_kind.hpp"
 #include "wavetile/tune/tilings.hpp"
 
@@ -80,7 +81,9 @@ struct Task {
     std::vector<OfferedKernel> kernels() const {
         std::vector<OfferedKernel> all;
         for (const KernelRecord& built_in : state.built_in) all.push_back(offered(built_in));
-        for (Tiling tiling : offered_tilings(arithmetic(multiply))) {
+        std::vector<Tiling> tilings = offered_tilings(arithmetic(multiply));
+        for (const Tiling& tiling : stencil_tilings()) tilings.push_back(tiling);
+        for (Tiling tiling : tilings) {
             tiling.multiply = multiply;
             auto kernel = kernel_for(tiling);
             bool is_new = kernel.ok();
@@ -97,22 +100,52 @@ struct Task {
 
 private:
     static KernelEntry unloaded_entry(const GemmInstance& instance, const Arithmetic& arithmetic) {
-        if (instance.main_loop != MainLoop::staged) {
-            return {.threads = async_threads(instance),
-                    .lds_bytes = async_lds_bytes(instance),
-                    .cluster = instance.cluster};
-        }
-        return {
+        KernelEntry entry{
             .threads = instance.waves_m * instance.waves_n * facts_of(arithmetic.target).wave_size,
-            .lds_bytes = staged_lds_bytes(instance, arithmetic.instruction.m,
-                                          arithmetic.input.bytes, arithmetic.sum_bytes),
-            .cluster = 1};
+            .cluster = instance.cluster,
+            .starts_early = true};
+        if (instance.main_loop == MainLoop::staged) {
+            entry.lds_bytes = staged_lds_bytes(instance, arithmetic.instruction.m,
+                                               arithmetic.input.bytes, arithmetic.sum_bytes);
+        } else if (instance.main_loop == MainLoop::halo) {
+            entry.lds_bytes = halo_lds_bytes(instance, arithmetic.target);
+        } else if (instance.main_loop == MainLoop::depthwise) {
+            entry.threads = depthwise_threads;
+            entry.lds_bytes = depthwise_lds_bytes(instance, arithmetic.sum_bytes);
+        } else {
+            entry.threads = async_threads(instance);
+            entry.lds_bytes = async_lds_bytes(instance);
+        }
+        return entry;
+    }
+
+    /// Those of direct kernels that are made for the problem.
+    std::vector<Tiling> stencil_tilings() const {
+        const StencilKind kind = state.operation.traits.stencil;
+        if (kind == StencilKind::none) return {};
+        Call whole = call;
+        whole.is_swapped = false;
+        whole.keeps_axes = true;
+        Stencil widest{};
+        const Status status = for_each_gemm(whole, [&](const GemmViews& views) {
+            const auto stencil = StencilReader::read(views, kind == StencilKind::filter_gradient,
+                                                     state.operation.input.bytes);
+            if (!stencil) return stencil.status();
+            // The phases of backward data differ in their taps.
+            const Pixel taps = widest.taps;
+            widest = *stencil;
+            for (int axis = 0; axis < image_axis; ++axis)
+                widest.taps[axis] = max(widest.taps[axis], taps[axis]);
+            return Status{};
+        });
+        return status && widest.groups > 0 ? direct_tilings(widest, kind) : std::vector<Tiling>{};
     }
 
     OfferedKernel offered(const KernelRecord& record) const {
         const GemmInstance& instance = record.instance;
         const bool is_staged = instance.main_loop == MainLoop::staged;
-        const bool avoids_cores = std::string_view(record.multiply) == "fma" &&
+        const bool is_halo = instance.main_loop == MainLoop::halo;
+        const bool avoids_cores = is_staged && std::string_view(record.multiply) == "fma" &&
                                   !arithmetic(Multiply::matrix_core).instruction.is_fma;
         return {.name = name_of(record),
                 .record = record,
@@ -124,10 +157,15 @@ private:
                     .multiply = avoids_cores ? Multiply::fma : Multiply::matrix_core,
                     .loads = instance.a.is_far ? Loads::narrow : Loads::wide,
                     .swap_operands = record.is_swapped != state.operation.traits.is_swapped(false),
-                    .waves_m = is_staged ? instance.waves_m : 0,
+                    .waves_m = is_staged || is_halo ? instance.waves_m : 0,
                     .waves_n = is_staged ? instance.waves_n : 0,
-                    .stages = is_staged ? 0 : instance.stages,
-                    .cluster = instance.cluster > 1 ? instance.cluster : 0}};
+                    .stages = is_asynchronous(instance.main_loop) ? instance.stages : 0,
+                    .cluster = instance.cluster > 1 ? instance.cluster : 0,
+                    .blocks_per_unit = is_halo ? instance.blocks_per_unit : 0,
+                    .wave_rows = instance.wave_rows,
+                    .taps_down = instance.taps_down,
+                    .taps_across = instance.taps_across,
+                    .stride = instance.stride}};
     }
 };
 

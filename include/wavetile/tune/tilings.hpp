@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "wavetile/op/arithmetic.hpp"
+#include "wavetile/op/describe.hpp"
 #include "wavetile/op/tiling.hpp"
 
 namespace wavetile::detail {
@@ -31,13 +32,15 @@ inline std::vector<Tiling> offered_tilings(const Arithmetic& arithmetic) {
     // clang-format off
     if (arithmetic.has_wgmma) {
         offer({.main_loop = MainLoop::tma},
-              {{128, 256}, {128, 192}, {128, 128}, {128, 96}, {128, 64}, {128, 32}, {256, 192},
-               {256, 128}, {256, 64}, {256, 32}, {64, 256}, {64, 128}, {64, 64}, {64, 32}});
+              {{128, 256}, {128, 224}, {128, 192}, {128, 160}, {128, 128}, {128, 96}, {128, 64},
+               {128, 32}, {192, 192}, {192, 128}, {192, 64}, {256, 128}, {256, 96}, {256, 64},
+               {256, 32}, {64, 256}, {64, 192}, {64, 128}, {64, 64}, {64, 32}});
         offer({.main_loop = MainLoop::tma, .cluster = 2},
-              {{128, 256}, {128, 192}, {128, 128}, {256, 128}, {64, 256}});
+              {{128, 256}, {128, 192}, {128, 128}, {192, 192}, {192, 128}, {256, 128}, {256, 64},
+               {64, 256}, {64, 128}});
         // wgmma's n is finer than its m, and reads less LDS when it is the long side.
         offer({.main_loop = MainLoop::tma, .swap_operands = true},
-              {{128, 256}, {128, 64}, {128, 32}, {64, 256}, {64, 32}});
+              {{128, 256}, {128, 64}, {128, 32}, {192, 64}, {64, 256}, {64, 64}, {64, 32}});
         offer({.main_loop = MainLoop::gather}, {{128, 128}, {128, 64}, {64, 128}, {64, 64}});
         offer({.main_loop = MainLoop::staged}, {{128, 128}, {128, 32}, {64, 64}, {64, 32}});
     } else {
@@ -56,11 +59,11 @@ inline std::vector<Tiling> offered_tilings(const Arithmetic& arithmetic) {
 /// instance with this very name.
 inline std::optional<Tiling> tiling_in_name(const std::string& name) {
     Tiling tiling{
-        .main_loop = name.starts_with("tma_")      ? MainLoop::tma
-                     : name.starts_with("gather_") ? MainLoop::gather
-                                                   : MainLoop::staged,
         .multiply = name.starts_with("staged_fma_") ? Multiply::fma : Multiply::matrix_core,
         .loads = name.ends_with("_far") ? Loads::narrow : Loads::wide};
+    for (int i = 0; i < main_loop_names.size(); ++i) {
+        if (name.starts_with(main_loop_names[i])) tiling.main_loop = static_cast<MainLoop>(i);
+    }
     // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): four digits cannot overflow.
     for (auto at = name.find('_'); at != std::string::npos; at = name.find('_', at + 1)) {
         const char* part = name.c_str() + at;
@@ -68,6 +71,10 @@ inline std::optional<Tiling> tiling_in_name(const std::string& name) {
         static_cast<void>(std::sscanf(part, "_w%2dx%2d", &tiling.waves_m, &tiling.waves_n));
         static_cast<void>(std::sscanf(part, "_s%2d", &tiling.stages));
         static_cast<void>(std::sscanf(part, "_c%1d", &tiling.cluster));
+        static_cast<void>(std::sscanf(part, "_b%1d", &tiling.blocks_per_unit));
+        static_cast<void>(std::sscanf(part, "_r%4d", &tiling.wave_rows));
+        static_cast<void>(std::sscanf(part, "_t%2dx%2d", &tiling.taps_down, &tiling.taps_across));
+        static_cast<void>(std::sscanf(part, "_u%1d", &tiling.stride));
     }
     // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
     if (tiling.m <= 0 || tiling.n <= 0) return std::nullopt;

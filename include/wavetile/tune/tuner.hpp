@@ -54,7 +54,12 @@ public:
         if (!(options_.seconds >= 0)) return Status::invalid("seconds must be at least 0");
         const auto trusted = trusted_offer();
         if (!trusted) return trusted.status();
-        const std::vector<Offer> offers = usable_offers(plan_options_);
+        std::vector<Offer> offers = usable_offers(plan_options_);
+        if (!offers.empty()) {
+            const double hopeless = hopeless_ratio * offers.front().strategy.cycles;
+            std::erase_if(offers,
+                          [&](const Offer& offer) { return offer.strategy.cycles > hopeless; });
+        }
         compile(*trusted, offers);
 
         auto tensors =
@@ -85,6 +90,9 @@ public:
 
 private:
     using PlainExtras = Extras<Identity, float, float>;
+
+    /// The cost model errs by less than this, so what it rates so far behind is not even compiled.
+    static constexpr double hopeless_ratio = 4;
 
     static Task without_epilogue(Task task) {
         const EpilogueText identity = text_of<Identity>();

@@ -1,0 +1,161 @@
+// Runs a strategy: either working out its launches on the way, or from a list that a plan keeps.
+#pragma once
+
+#include <vector>
+
+#include "wavetile/op/planner.hpp"
+
+namespace wavetile::detail {
+
+/// The kernels that only plans launch.
+struct HelperKernels {
+    KernelEntry add_parts;
+    /// By the source's order. Their addresses are null if no kernel uses TMA.
+    Array<KernelEntry, 2> repack;
+};
+
+inline AddPartsJob add_parts_job(const GemmInstance& instance, const Division& division,
+                                 const Output& output, const Device& device) {
+    AddPartsJob job{.output = output,
+                    .schedule = division.schedule,
+                    .tile_lines = division.slot_lines,
+                    .tile_columns = division.slot_columns,
+                    .is_transposed = instance.output.order == MatrixOrder::column_major};
+    job.output.is_vector &= instance.output.vector > 1;
+    const int vectors_per_line = job.tile_columns / (job.output.is_vector ? output_vector : 1);
+    const int vectors = job.tile_lines * vectors_per_line;
+
+    // Lanes share out the slots while each has several, and the chip has room for more lanes.
+    const int slots = job.schedule.slots() / job.schedule.shared_tiles;
+    const Long lanes = Long{vectors} * job.schedule.shared_tiles;
+    int teams = 1;
+    while (teams < 32 && slots > 4 * teams && lanes * teams < 1024 * Long{device.compute_units})
+        teams *= 2;
+
+    job.vectors_per_line = FastDivisor::of(vectors_per_line);
+    job.vectors_per_block = FastDivisor::of(add_parts_threads / teams);
+    job.blocks_per_tile = FastDivisor::of(ceil_div(vectors, job.vectors_per_block.divisor));
+    return job;
+}
+
+inline int blocks_of(const AddPartsJob& job) {
+    return job.schedule.shared_tiles * job.blocks_per_tile.divisor;
+}
+
+struct Launch {
+    KernelEntry entry;
+    int blocks;
+    bool takes_extras;
+};
+
+using Companions = Array<Companion, max_companions>;
+using LaunchVisitor = FunctionRef<Status(const Launch&, LaunchArguments&, const Companions&)>;
+
+WAVETILE_NOINLINE inline Status for_each_launch(const Strategy& strategy,
+                                                const HelperKernels& helpers, const Call& call,
+                                                const Device& device, void* workspace,
+                                                LaunchVisitor visit) {
+    const KernelRecord& kernel = *strategy.kernel;
+    const auto repack = [&](const Repacking& repacking, const RepackJob& given) {
+        LaunchArguments arguments;
+        const RepackJob& job = arguments.start<RepackJob>() = given;
+        arguments.note_address(&job.source.data);
+        arguments.note_address(&job.destination);
+        const KernelEntry& entry = helpers.repack[static_cast<int>(repacking.source_order())];
+        return visit({entry, static_cast<int>(repacking.blocks()), false}, arguments, {});
+    };
+    const auto gemm = [&](const GemmViews&, const Division& division,
+                          LoweredGemm& lowered) -> Status {
+        WAVETILE_TRY(
+            visit({kernel.entry, division.blocks, true}, lowered.arguments, lowered.companions));
+        if (!division.is_split()) return {};
+        const AddPartsJob job = add_parts_job(kernel.instance, division, *lowered.output, device);
+        lowered.start<AddPartsJob>() = job;
+        return visit({helpers.add_parts, blocks_of(job), true}, lowered.arguments,
+                     lowered.companions);
+    };
+    return walk(strategy, call, device, workspace, {repack, gemm});
+}
+
+inline Status send(const Launch& launch, const Call& call, LaunchArguments& arguments,
+                   const Companions& companions, Stream stream) {
+    if (launch.takes_extras) append_extras(call, companions, arguments);
+    return arguments.launch(launch.entry, launch.blocks, stream);
+}
+
+WAVETILE_NOINLINE inline Status execute(const Strategy& strategy, const HelperKernels& helpers,
+                                        const Call& call, const Device& device, void* workspace,
+                                        Stream stream) {
+    return for_each_launch(
+        strategy, helpers, call, device, workspace,
+        [&](const Launch& launch, LaunchArguments& arguments, const Companions& companions) {
+            return send(launch, call, arguments, companions, stream);
+        });
+}
+
+/// Launches that were worked out for stand-ins of the three tensors and the workspace. They serve
+/// tensors that are aligned to 16 bytes, unless the epilogue has inputs: their strides come with
+/// each run.
+class PreparedLaunches {
+public:
+    WAVETILE_NOINLINE void prepare(const Strategy& strategy, const HelperKernels& helpers,
+                                   Call call, const Device& device) {
+        launches_.clear();
+        if (call.input_count > 0 || call.wants_where ||
+            strategy.options.alignment < widest_access_bytes)
+            return;
+        for (const Role role : {first_operand, second_operand, result})
+            call.tensors[role].data = stand_in(role);
+        const Status status = for_each_launch(
+            strategy, helpers, call, device, stand_in(workspace_index),
+            [&](const Launch& launch, LaunchArguments& arguments, const Companions&) {
+                launches_.push_back({launch, arguments});
+                return launches_.size() <= most_launches ? Status{}
+                                                         : Status::unsupported("too many to keep");
+            });
+        if (!status) launches_ = {};
+    }
+
+    bool can_run(const Call& call) const {
+        Long addresses = 0;
+        for (const StridedTensor& tensor : call.tensors)
+            addresses |= reinterpret_cast<Long>(tensor.data);
+        return !launches_.empty() && addresses % widest_access_bytes == 0;
+    }
+
+    WAVETILE_NOINLINE Status run(const Call& call, const void* workspace, Stream stream) const {
+        const Array<const void*, 4> bases{call.tensors[first_operand].data,
+                                          call.tensors[second_operand].data,
+                                          call.tensors[result].data, workspace};
+        const auto moved = [&](const void* address) {
+            const Long index = reinterpret_cast<Long>(address) / spacing;
+            return at(reinterpret_cast<Long>(bases[static_cast<int>(index)]) +
+                      reinterpret_cast<Long>(address) - reinterpret_cast<Long>(stand_in(index)));
+        };
+        for (const Prepared& prepared : launches_) {
+            LaunchArguments arguments = prepared.arguments;
+            arguments.move_addresses(moved);
+            WAVETILE_TRY(send(prepared.launch, call, arguments, {}, stream));
+        }
+        return {};
+    }
+
+private:
+    struct Prepared {
+        Launch launch;
+        LaunchArguments arguments;
+    };
+
+    static constexpr std::size_t most_launches = 32;
+    static constexpr int workspace_index = 3;
+    /// Each stand-in lies in the middle of a range this long, which no tensor could fill.
+    static constexpr Long spacing = Long{1} << 60;
+
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    static void* at(Long address) { return reinterpret_cast<void*>(address); }
+    static void* stand_in(Long index) { return at(index * spacing + spacing / 2); }
+
+    std::vector<Prepared> launches_;
+};
+
+}  // namespace wavetile::detail

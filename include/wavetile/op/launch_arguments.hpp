@@ -1,0 +1,78 @@
+// One kernel's arguments as bytes, with a note of where the addresses are. A plan can thus work
+// them out once, and move them to each run's tensors.
+#pragma once
+
+#include <cstring>
+#include <new>
+
+#include "wavetile/core/function_ref.hpp"
+#include "wavetile/kernel/arguments.hpp"
+#include "wavetile/runtime/backend.hpp"
+
+namespace wavetile::detail {
+
+class LaunchArguments {
+public:
+    template <class Job>
+    Job& start() {
+        job_bytes_ = sizeof(Job);
+        address_count_ = map_count_ = 0;
+        return *new (bytes_) Job{};
+    }
+
+    template <class Job>
+    const Job& job() const {
+        return *std::launder(reinterpret_cast<const Job*>(bytes_));
+    }
+
+    /// `field` is a pointer within the job.
+    void note_address(const void* field) { addresses_[address_count_++] = offset_of(field); }
+
+    /// It is encoded at the launch, when the layout's base is a real address.
+    void note_map(const TensorMap& field, const TensorMapLayout& layout) {
+        maps_[map_count_++] = {.offset = offset_of(&field), .layout = layout};
+    }
+
+    WAVETILE_NOINLINE void move_addresses(FunctionRef<const void*(const void*)> moved) {
+        for (int i = 0; i < address_count_; ++i) {
+            const void* address = nullptr;
+            std::memcpy(static_cast<void*>(&address), bytes_ + addresses_[i], sizeof(address));
+            address = moved(address);
+            std::memcpy(bytes_ + addresses_[i], static_cast<const void*>(&address),
+                        sizeof(address));
+        }
+        for (int i = 0; i < map_count_; ++i) maps_[i].layout.base = moved(maps_[i].layout.base);
+    }
+
+    /// Where the kernel's `Extras` go.
+    Byte* after_job() { return bytes_ + job_bytes_; }
+
+    WAVETILE_NOINLINE Status launch(const KernelEntry& entry, int blocks, Stream stream) {
+#if !defined(WAVETILE_BACKEND_HIP)
+        for (int i = 0; i < map_count_; ++i) {
+            WAVETILE_TRY(backend::encode(maps_[i].layout,
+                                         *reinterpret_cast<TensorMap*>(bytes_ + maps_[i].offset)));
+        }
+#endif
+        return backend::launch(entry, bytes_, blocks, stream);
+    }
+
+private:
+    struct NotedMap {
+        int offset;
+        TensorMapLayout layout;
+    };
+
+    int offset_of(const void* field) const {
+        return static_cast<int>(static_cast<const Byte*>(field) - bytes_);
+    }
+
+    alignas(TmaJob) Byte bytes_[max_argument_bytes];
+    int job_bytes_ = 0;
+    int address_count_ = 0;
+    int map_count_ = 0;
+    Array<int, 5> addresses_;
+    Array<NotedMap, 4> maps_;
+};
+
+}  // namespace wavetile::detail

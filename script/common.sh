@@ -125,12 +125,22 @@ want_backend() {
 
 want_googletest() { want libgmock-dev has_header gmock/gmock.h; }
 
-# The benchmark times cuDNN, and finds it through CUDNN_ROOT if it is not beside the toolkit.
+want_google_benchmark() { want libbenchmark-dev has_header benchmark/benchmark.h; }
+
+# provide_peer VARIABLE HEADER WHEEL FOLDER: the benchmark finds a library of NVIDIA's through the
+# variable if it is not beside the toolkit. FOLDER is the library's root within the wheel.
+provide_peer() {
+    [[ -n ${!1:-} || -f $cuda_home/include/$2 ]] || has_header "$2" && return
+    local directory=$build_root/${2%.h}
+    install_wheels "$directory" --no-deps "$3"
+    export "$1=$directory/$4"
+}
+
+# The benchmark as it is built for CUDA, with its peers.
 want_benchmark() {
-    want libbenchmark-dev has_header benchmark/benchmark.h
-    [[ -n ${CUDNN_ROOT:-} || -f $cuda_home/include/cudnn.h ]] || has_header cudnn.h && return
-    install_wheels "$build_root/cudnn" --no-deps nvidia-cudnn-cu13==9.19.0.56
-    export CUDNN_ROOT=$build_root/cudnn/nvidia/cudnn
+    want_google_benchmark
+    provide_peer CUDNN_ROOT cudnn.h nvidia-cudnn-cu13==9.19.0.56 nvidia/cudnn
+    provide_peer CUBLAS_ROOT cublasLt.h nvidia-cublas==13.1.0.3 nvidia/cu13
 }
 
 # --- Building. Each build has a name, which is its directory under $build_root.

@@ -1,20 +1,39 @@
 find_package(benchmark QUIET CONFIG)
-find_path(CUDNN_INCLUDE_DIR cudnn.h
-  HINTS ENV CUDNN_ROOT ${CUDNN_ROOT} ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES include)
-# cuDNN's Python wheel has only the versioned name.
-find_library(CUDNN_LIBRARY NAMES cudnn libcudnn.so.9
-  HINTS ENV CUDNN_ROOT ${CUDNN_ROOT} ${CUDAToolkit_LIBRARY_DIR} PATH_SUFFIXES lib lib64)
-if(NOT benchmark_FOUND OR NOT CUDNN_INCLUDE_DIR OR NOT CUDNN_LIBRARY)
-  message(STATUS "wavetile-benchmark is left out: it needs Google Benchmark and cuDNN (CUDNN_ROOT)")
+if(NOT benchmark_FOUND)
+  message(STATUS "wavetile-benchmark is left out: it needs Google Benchmark (libbenchmark-dev)")
   return()
 endif()
 
-add_executable(wavetile-benchmark
-  cudnn_backend.cpp cudnn_legacy.cpp cudnn_peer.cpp main.cpp replay.cpp summary.cpp)
-wavetile_kernel_sources(wavetile-benchmark cases.cpp)
-target_include_directories(wavetile-benchmark SYSTEM PRIVATE "${CUDNN_INCLUDE_DIR}")
-target_link_libraries(wavetile-benchmark
-  PRIVATE wavetile_host benchmark::benchmark "${CUDNN_LIBRARY}")
-wavetile_warnings(wavetile-benchmark)
+add_library(wavetile_bench STATIC
+  arena.cpp bench.cpp options.cpp our_side.cpp problem.cpp replay.cpp sets.cpp summary.cpp
+  tables.cpp verifier.cpp)
+target_link_libraries(wavetile_bench
+  PUBLIC wavetile_workload fmt::fmt-header-only PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(wavetile-benchmark main.cpp)
+target_link_libraries(wavetile-benchmark PRIVATE wavetile_bench benchmark::benchmark)
 set_target_properties(wavetile-benchmark PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+if(WAVETILE_RESOLVED_BACKEND STREQUAL "cuda")
+  add_subdirectory(peer)
+endif()
+if(TARGET wavetile_peer)
+  target_link_libraries(wavetile_bench PRIVATE wavetile_peer)
+else()
+  target_sources(wavetile_bench PRIVATE no_peer.cpp)
+endif()
+
+# The library's headers are most of each file's compile time, so they are read only once.
+set_target_properties(wavetile_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+foreach(target wavetile_bench wavetile-benchmark)
+  wavetile_warnings(${target})
+  if(WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
+    # The host's time means nothing there, and the kernels are compiled online.
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+endforeach()
+if(NOT WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
+  wavetile_kernel_sources(wavetile_bench cases.cpp)
+  set_source_files_properties(cases.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()

@@ -1,4 +1,4 @@
-// The list of problems, and with it the kernels that they need.
+// The headline problems for the typed default operations, and with them the kernels that they need.
 #include "benchmark/cases.hpp"
 
 #include "wavetile/conv.hpp"
@@ -9,13 +9,14 @@ namespace {
 
 /// The library's default operation, which is what the drivers' headline algorithms run.
 template <ConvDirection direction, class Layout>
-ConvCase conv_case(const char* name, const ConvProblem<2>& sizes) {
-    return {.name = name,
-            .direction = direction,
+ConvCase conv_case(const ConvProblem<2>& sizes) {
+    return {.direction = direction,
             .order = Layout::order,
             .problem = sizes,
             .plan = [](const ConvProblem<2>& problem) {
-                return erased<f16, f16>(Convolution<direction, f16, Layout>::plan(problem));
+                // The program has the tuner, which would otherwise offer its stored results.
+                return erased<f16, f16>(Convolution<direction, f16, Layout>::plan(
+                    problem, {.uses_stored_result = false}));
             }};
 }
 
@@ -41,7 +42,7 @@ ConvProblem<2> problem_of(const Layer& layer) {
 
 }  // namespace
 
-std::vector<ConvCase> benchmark_cases() {
+std::vector<ConvCase> default_operation_cases() {
     const auto strided = problem_of(
         {.batch = 128, .in_channels = 192, .out_channels = 256, .side = 71, .stride = 2});
     const auto widening =
@@ -49,11 +50,11 @@ std::vector<ConvCase> benchmark_cases() {
     const auto narrowing =
         problem_of({.batch = 256, .in_channels = 1024, .out_channels = 256, .side = 14});
     return {
-        conv_case<ConvDirection::forward, Nchw>("headline/1/fwd_nchw_71x71", strided),
-        conv_case<ConvDirection::forward, Nchw>("headline/2/fwd_nchw_14x14", widening),
-        conv_case<ConvDirection::forward, Nhwc>("headline/3/fwd_nhwc_71x71", strided),
-        conv_case<ConvDirection::forward, Nhwc>("headline/4/fwd_nhwc_14x14", widening),
-        conv_case<ConvDirection::backward_data, Nhwc>("headline/5/bwd_nhwc_14x14", narrowing),
+        conv_case<ConvDirection::forward, Nchw>(strided),
+        conv_case<ConvDirection::forward, Nchw>(widening),
+        conv_case<ConvDirection::forward, Nhwc>(strided),
+        conv_case<ConvDirection::forward, Nhwc>(widening),
+        conv_case<ConvDirection::backward_data, Nhwc>(narrowing),
     };
 }
 

@@ -1,7 +1,6 @@
-// The problems that the benchmark times. All are in f16, with f32 sums.
+// The problems that run through the typed default operations. All are in f16, with f32 sums.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "host/any_plan.hpp"
@@ -10,13 +9,13 @@
 namespace wavetile::profiler {
 
 struct ConvCase {
-    std::string name;
     ConvDirection direction;
     ChannelOrder order;
     ConvProblem<2> problem;
     Result<AnyPlan> (*plan)(const ConvProblem<2>& problem);
 };
 
-std::vector<ConvCase> benchmark_cases();
+/// Only a GPU build has it.
+std::vector<ConvCase> default_operation_cases();
 
 }  // namespace wavetile::profiler

@@ -1,123 +1,146 @@
-// wavetile-benchmark: verifies each problem, then times wavetile and cuDNN in turn.
+// wavetile-benchmark: hands the problems to Google Benchmark, and reports on each and on each set.
 #include <benchmark/benchmark.h>
+#include <fmt/format.h>
+#include <regex.h>
 
+#include <cmath>
 #include <cstdlib>
+#include <optional>
 
-#include "benchmark/cudnn_peer.hpp"
+#include "benchmark/bench.hpp"
+#include "benchmark/sets.hpp"
 #include "benchmark/summary.hpp"
-#include "host/tensors.hpp"
-#include "wavetile/reference/convolution.hpp"
-#include "wavetile/reference/fill.hpp"
-#include "wavetile/runtime/device.hpp"
+#include "benchmark/tables.hpp"
 
 namespace wavetile::profiler {
 namespace {
 
-constexpr int warm_up_rounds = 30;
-constexpr int timed_rounds = 100;
-/// Tens of thousands of outputs, in a fraction of a second.
-constexpr Long verification_work = 2'000'000'000;
-
-std::string kernels_of(const AnyPlan& plan) {
-    std::string names;
-    for (const LaunchSummary& launch : plan.launches) {
-        names += (names.empty() ? "" : " + ") + launch.instance;
-    }
-    return names;
+/// Google Benchmark does not say beforehand what it will run, and the rest need no kernels and no
+/// memory. So this applies its filter as it does.
+std::vector<Problem> passing_filter(std::vector<Problem> problems) {
+    std::string filter = benchmark::GetBenchmarkFilter();
+    if (filter.empty() || filter == "all") return problems;
+    const bool is_negated = filter.starts_with('-');
+    if (is_negated) filter.erase(0, 1);
+    regex_t pattern;
+    if (regcomp(&pattern, filter.c_str(), REG_EXTENDED | REG_NOSUB) != 0) return problems;
+    std::erase_if(problems, [&](const Problem& problem) {
+        const std::string name = problem.title() + "/iterations:1/manual_time";
+        return (regexec(&pattern, name.c_str(), 0, nullptr, 0) == 0) == is_negated;
+    });
+    regfree(&pattern);
+    return problems;
 }
 
-Tensors random_tensors(const ConvCase& conv) {
-    return {reference::convolution(conv.problem, conv.direction, conv.order),
-            {.input = &reference::element_type<f16>, .output = &reference::element_type<f16>},
-            {.first = reference::UniformReal{.low = -1, .high = 1, .seed = 1},
-             .second = reference::UniformReal{.low = -1, .high = 1, .seed = 2}}};
+void report_to(benchmark::State& state, const Outcome& outcome) {
+    if (std::isnan(outcome.milliseconds)) return state.SkipWithError(outcome.error.c_str());
+    // The one iteration stands for the race's median.
+    while (state.KeepRunning()) state.SetIterationTime(outcome.milliseconds / 1000);
+    const auto count = [&](const char* name, double value) {
+        if (!std::isnan(value)) state.counters[name] = value;
+    };
+    count("untuned_us", outcome.untuned_milliseconds * 1000);
+    count("peer_us", outcome.peer_milliseconds * 1000);
+    count("floor_us", outcome.floor_milliseconds * 1000);
+    count("ratio", outcome.ratio());
+    count("host_us", outcome.host_microseconds);
+    count("launches", outcome.launches);
+    state.SetLabel(outcome.solution + (outcome.error.empty() ? "" : " ERROR: " + outcome.error));
 }
 
-class Bench {
+/// Its own lines go to stderr, which leaves stdout to Google Benchmark's formats.
+class BenchmarkRun {
 public:
-    Bench()
-        : device_(checked(current_device())),
-          stream_(checked(OwnedStream::create())),
-          peer_(device_, stream_.get()) {
-        benchmark::AddCustomContext("device", device_.name);
-        benchmark::AddCustomContext("cuDNN", std::to_string(cudnnGetVersion()));
-    }
+    BenchmarkRun(const BenchmarkOptions& options, std::vector<Problem> problems)
+        : options_(options), problems_(std::move(problems)), tables_(options) {}
 
-    /// A problem that fails does not stop the others.
-    void run(benchmark::State& state, const ConvCase& conv) {
-        try {
-            const Outcome& outcome = outcomes_.emplace_back(measure(state, conv));
-            state.counters["TFlop/s"] = outcome.our_teraflops();
-            state.counters["cuDNN_TFlop/s"] = outcome.peer_teraflops();
-            state.counters["ratio"] = outcome.ratio();
-        } catch (const Failure& failure) {
-            state.SkipWithError(failure.what());
-            ++failures_;
+    void run(benchmark::State& state, const Problem& problem) {
+        if (!bench_) start();
+        Outcome outcome{.error = "an earlier fault has left the device unusable"};
+        const bool can_run = !bench_->has_lost_device();
+        if (!set_ || set_->name != problem.set) start_set(problem.set, can_run);
+        if (can_run) outcome = bench_->measure(problem, set_->wall);
+
+        tables_.add(problem, outcome);
+        report_to(state, outcome);
+        if (!outcome.error.empty()) ++failures_;
+        if (!outcome.peer_error.empty()) {
+            warn(problem.title() + ": the peer: " + outcome.peer_error);
         }
+        set_->outcomes.push_back({.title = problem.title(), .outcome = std::move(outcome)});
     }
 
     void finish() const {
-        print_summary(outcomes_);
+        finish_set();
         if (failures_ > 0) throw Failure(std::to_string(failures_) + " of the problems failed");
     }
 
 private:
-    reference::Verdict verdict_on(const Replay& replay, Tensors& tensors) const {
-        tensors.poison_output();
-        replay.milliseconds();
-        return tensors.verify(tensors.download_output(), device_.target, verification_work);
+    /// It waits for the first problem, so that listing them needs no device.
+    void start() {
+        const Stopwatch watch;
+        bench_.emplace(options_, problems_);
+        fmt::print(stderr, "{}; peer: {}; {:.3g} TFlop/s, {:.3g} TB/s; ready in {:.1f} s\n",
+                   bench_->device().name, bench_->peer_name(), bench_->rates().flops / 1e9,
+                   bench_->rates().bytes / 1e9, watch.seconds());
     }
 
-    Outcome measure(benchmark::State& state, const ConvCase& conv) const {
-        Stream stream = stream_.get();
-        const AnyPlan plan = checked(conv.plan(conv.problem));
-        Tensors tensors = random_tensors(conv);
-        const DeviceBuffer workspace = poisoned_buffer(plan.workspace_bytes);
-        const Replay ours([&] { check(plan.run(tensors.pointers(), workspace, stream)); }, stream);
-        if (const auto verdict = verdict_on(ours, tensors); !verdict) {
-            throw Failure("verification " + verdict.message());
-        }
-
-        const PeerChoice choice = peer_.fastest(conv, tensors.pointers());
-        const Replay theirs(choice.call, stream);
-        // It may round more than we may, as Winograd's method does, and still count.
-        if (const auto verdict = verdict_on(theirs, tensors); !verdict) {
-            warn(conv.name + ": cuDNN's result is outside our tolerance: " + verdict.message());
-        }
-
-        Race race({ours, theirs});
-        race.warm_up(warm_up_rounds);
-        for ([[maybe_unused]] const auto round : state) {
-            race.run_round();
-            state.SetIterationTime(race.latest_milliseconds(0) / 1000);
-        }
-        return {.name = conv.name,
-                .flops = conv.problem.flops(),
-                .our_milliseconds = race.median_milliseconds(0),
-                .peer_milliseconds = race.median_milliseconds(1),
-                .our_kernels = kernels_of(plan),
-                .peer_choice = choice.description};
+    void start_set(const std::string& name, bool compiles) {
+        finish_set();
+        set_ = SetRecord{.name = name};
+        if (!compiles) return;
+        std::vector<Problem> members = problems_;
+        std::erase_if(members, [&](const Problem& problem) { return problem.set != name; });
+        charged_to(set_->wall.compile, [&] { compile_for(members, options_); });
     }
 
-    Device device_;
-    OwnedStream stream_;
-    CudnnPeer peer_;
-    std::vector<Outcome> outcomes_;
+    void finish_set() const {
+        if (!set_) return;
+        fmt::print(stderr, "{}{}", summary_of(*set_),
+                   bench_->device().is_emulated ? "  all times are emulated on the CPU\n" : "");
+    }
+
+    BenchmarkOptions options_;
+    std::vector<Problem> problems_;
+    ResultTables tables_;
+    std::optional<Bench> bench_;
+    std::optional<SetRecord> set_;
     int failures_ = 0;
 };
 
-int run_benchmarks() {
-    Bench bench;
-    for (const ConvCase& conv : benchmark_cases()) {
-        benchmark::RegisterBenchmark(
-            conv.name.c_str(), [&bench, conv](benchmark::State& state) { bench.run(state, conv); })
-            ->Iterations(timed_rounds)
-            ->UseManualTime()
-            ->Unit(benchmark::kMillisecond);
+void initialize_google_benchmark(char* program, std::vector<std::string>& words) {
+    std::vector<char*> arguments{program};
+    for (std::string& word : words) arguments.push_back(word.data());
+    int count = static_cast<int>(arguments.size());
+    arguments.push_back(nullptr);
+    benchmark::Initialize(&count, arguments.data());
+    if (count > 1) throw Failure(std::string("there is no option ") + arguments[1]);
+}
+
+int run_benchmarks(Words words) {
+    auto options = read_benchmark_options(words);
+    if (!options) return EXIT_SUCCESS;
+    initialize_google_benchmark(words.front(), options->other_words);
+    if (options->lists_sets) {
+        for (const std::string& name : set_names()) fmt::print("{}\n", name);
+        return EXIT_SUCCESS;
     }
-    if (benchmark::RunSpecifiedBenchmarks() == 0) throw Failure("no problem matches the filter");
+    if (options->sets.empty() && options->file.empty()) {
+        throw Failure("give --set or --file; --list-sets names the sets");
+    }
+
+    const std::vector<Problem> problems = chosen_problems(*options);
+    BenchmarkRun run(*options, passing_filter(problems));
+    for (const Problem& problem : problems) {
+        benchmark::RegisterBenchmark(problem.title().c_str(),
+                                     [&](benchmark::State& state) { run.run(state, problem); })
+            ->Iterations(1)
+            ->UseManualTime()
+            ->Unit(benchmark::kMicrosecond);
+    }
+    if (benchmark::RunSpecifiedBenchmarks() == 0) throw Failure("there is no problem to run");
     benchmark::Shutdown();
-    bench.finish();
+    run.finish();
     return EXIT_SUCCESS;
 }
 
@@ -125,8 +148,8 @@ int run_benchmarks() {
 }  // namespace wavetile::profiler
 
 int main(int argc, char** argv) {
-    benchmark::Initialize(&argc, argv);
-    if (benchmark::ReportUnrecognizedArguments(argc, argv)) return EXIT_FAILURE;
-    return wavetile::profiler::run_program("wavetile-benchmark",
-                                           wavetile::profiler::run_benchmarks);
+    namespace profiler = wavetile::profiler;
+    return profiler::run_program("wavetile-benchmark", [&] {
+        return profiler::run_benchmarks({argv, static_cast<std::size_t>(argc)});
+    });
 }

@@ -2,7 +2,9 @@
 #include "benchmark/replay.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "benchmark/stopwatch.hpp"
 #include "host/failure.hpp"
 #include "wavetile/runtime/kept_text.hpp"
 
@@ -10,11 +12,9 @@ namespace wavetile::profiler {
 
 namespace {
 
-constexpr int calls_per_replay = 10;
-
 /// The library's replays take a status where the benchmark throws.
 wavetile::detail::Replay::Queue queue_of(const Call& call, int count) {
-    return [&call, count](Stream /*stream*/) -> Status {
+    return [call, count](Stream /*stream*/) -> Status {
         try {
             for (int i = 0; i < count; ++i) call();
         } catch (const Failure& failure) {
@@ -24,42 +24,58 @@ wavetile::detail::Replay::Queue queue_of(const Call& call, int count) {
     };
 }
 
-wavetile::detail::Replay recorded(const Call& call, Stream stream) {
-    // A first call may load or compile kernels, which a capture does not allow.
-    call();
-    check(synchronize(stream));
-    return checked(wavetile::detail::Replay::record(queue_of(call, calls_per_replay), stream));
-}
-
 }  // namespace
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
 
 double milliseconds_of(const Call& call, Stream stream) {
     return checked(wavetile::detail::Replay::milliseconds_of(queue_of(call, 1), stream));
 }
 
-Replay::Replay(const Call& call, Stream stream) : graph_(recorded(call, stream)) {}
-
-double Replay::milliseconds() const { return checked(graph_.milliseconds()) / calls_per_replay; }
-
-Race::Race(std::vector<Replay> replays) : replays_(std::move(replays)), times_(replays_.size()) {}
-
-void Race::run_round() {
-    const std::size_t round = times_.front().size();
-    for (std::size_t turn = 0; turn < replays_.size(); ++turn) {
-        const std::size_t entrant = (round + turn) % replays_.size();
-        times_[entrant].push_back(replays_[entrant].milliseconds());
+double host_microseconds_of(const Call& call, int calls, Stream stream) {
+    constexpr int bursts = 5;
+    std::vector<double> times(bursts);
+    for (double& time : times) {
+        const Stopwatch watch;
+        for (int i = 0; i < calls; ++i) call();
+        time = watch.seconds() * 1e6 / calls;
+        check(synchronize(stream));
     }
+    return median(times);
 }
 
-void Race::warm_up(int rounds) {
-    for (int round = 0; round < rounds; ++round) run_round();
-    for (std::vector<double>& times : times_) times.clear();
+int calls_to_fill_replay(double milliseconds) {
+    constexpr double replay_milliseconds = 2;
+    return static_cast<int>(std::clamp(std::ceil(replay_milliseconds / milliseconds), 2.0, 100.0));
 }
 
-double Race::median_milliseconds(std::size_t entrant) const {
-    std::vector<double> times = times_[entrant];
-    std::ranges::sort(times);
-    return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+Replay::Replay(const Call& call, int calls, Stream stream)
+    : graph_(checked(wavetile::detail::Replay::record(queue_of(call, calls), stream))),
+      calls_(calls) {}
+
+double Replay::milliseconds() const { return checked(graph_.milliseconds()) / calls_; }
+
+std::vector<double> race(const std::vector<Replay>& replays, const RaceLength& length) {
+    const Stopwatch watch;
+    const auto run_rounds = [&](int least, double until_seconds) {
+        std::vector<std::vector<double>> times(replays.size());
+        for (int round = 0; round < least || watch.seconds() < until_seconds; ++round) {
+            for (std::size_t turn = 0; turn < replays.size(); ++turn) {
+                const std::size_t entrant = (round + turn) % replays.size();
+                times[entrant].push_back(replays[entrant].milliseconds());
+            }
+        }
+        return times;
+    };
+    run_rounds(length.warm_up_rounds, length.seconds / 5);
+    std::vector<double> medians;
+    for (const std::vector<double>& times : run_rounds(length.least_rounds, length.seconds)) {
+        medians.push_back(median(times));
+    }
+    return medians;
 }
 
 }  // namespace wavetile::profiler

@@ -1,4 +1,4 @@
-// Timing by CUDA graph replays, which leaves the host's share of a launch out.
+// Timing by graph replays, which leaves the host's share of a launch out.
 #pragma once
 
 #include <functional>
@@ -11,37 +11,41 @@ namespace wavetile::profiler {
 /// Puts work on a stream that it knows, or throws a `Failure`.
 using Call = std::function<void()>;
 
-/// The time on the device of one call.
+double median(std::vector<double> values);
+
+/// The time on the device of one call, with any wait for the host.
 double milliseconds_of(const Call& call, Stream stream);
 
-/// Several calls in a row, captured as a graph. What the call refers to must outlive it.
+/// The host's time for one call that is not captured: the median of a few bursts of `calls`.
+double host_microseconds_of(const Call& call, int calls, Stream stream);
+
+/// How many calls of this length make the cost of starting a replay negligible.
+int calls_to_fill_replay(double milliseconds);
+
+/// Several calls in a row, captured as a graph. What the call refers to must outlive it. The call
+/// must have run before, since a first one may load kernels, which a capture does not allow.
 class Replay {
 public:
-    Replay(const Call& call, Stream stream);
+    Replay(const Call& call, int calls, Stream stream);
 
     /// Replays the graph once, and gives the time of one call.
     double milliseconds() const;
 
 private:
     wavetile::detail::Replay graph_;
+    int calls_;
 };
 
-/// Times replays in turn. A GPU at its power limit changes its clock from one moment to the next,
-/// so turns are short, and who goes first changes with every round.
-class Race {
-public:
-    explicit Race(std::vector<Replay> replays);
-
-    void run_round();
-    /// Runs rounds that do not count, to bring the chip to its working temperature and clock.
-    void warm_up(int rounds);
-
-    double latest_milliseconds(std::size_t entrant) const { return times_[entrant].back(); }
-    double median_milliseconds(std::size_t entrant) const;
-
-private:
-    std::vector<Replay> replays_;
-    std::vector<std::vector<double>> times_;
+struct RaceLength {
+    /// Rounds that do not count, and bring the chip to its working temperature and clock.
+    int warm_up_rounds = 1;
+    int least_rounds = 5;
+    /// Further rounds fill this time, of which the first fifth is for warming up.
+    double seconds = 0;
 };
+
+/// Gives each replay's median time. A GPU at its power limit changes its clock from one moment to
+/// the next, so the replays take short turns, and who goes first changes with every round.
+std::vector<double> race(const std::vector<Replay>& replays, const RaceLength& length);
 
 }  // namespace wavetile::profiler

@@ -1,26 +1,27 @@
-// The table that closes a run of the benchmark.
+// The lines that close a set.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "benchmark/outcome.hpp"
+#include "benchmark/stopwatch.hpp"
+
 namespace wavetile::profiler {
 
-struct Outcome {
-    std::string name;
-    double flops;
-    double our_milliseconds;
-    double peer_milliseconds;
-    std::string our_kernels;
-    std::string peer_choice;
-
-    double our_teraflops() const { return flops / 1e9 / our_milliseconds; }
-    double peer_teraflops() const { return flops / 1e9 / peer_milliseconds; }
-    /// Above 1 if we are faster.
-    double ratio() const { return peer_milliseconds / our_milliseconds; }
+struct TitledOutcome {
+    std::string title;
+    Outcome outcome;
 };
 
-/// On stderr, which leaves stdout to Google Benchmark's own formats.
-void print_summary(const std::vector<Outcome>& outcomes);
+struct SetRecord {
+    std::string name;
+    std::vector<TitledOutcome> outcomes{};
+    WallTime wall{};
+    Stopwatch since_start{};
+};
+
+/// A figure covers the problems that have it, and is left out if none has.
+std::string summary_of(const SetRecord& set);
 
 }  // namespace wavetile::profiler

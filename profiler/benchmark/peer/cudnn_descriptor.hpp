@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmark/cudnn_api.hpp"
+#include "benchmark/peer/cudnn_api.hpp"
 
 namespace wavetile::profiler {
 
@@ -24,25 +24,28 @@ public:
 
     template <class T>
     CudnnDescriptor& set(Name name, Type type, const std::vector<T>& values) {
-        check_cudnn(cudnnBackendSetAttribute(handle(), name, type, std::ssize(values),
-                                             static_cast<const void*>(values.data())),
-                    "setting attribute " + std::to_string(name));
-        return *this;
+        return write(name, type, std::ssize(values), static_cast<const void*>(values.data()));
     }
     template <class T>
     CudnnDescriptor& set(Name name, Type type, T value) {
-        return set(name, type, std::vector<T>{value});
+        return write(name, type, 1, static_cast<const void*>(&value));
     }
-    template <int count>
-    CudnnDescriptor& set(Name name, const Array<Long, count>& values) {
-        return set(name, CUDNN_TYPE_INT64, std::vector<std::int64_t>(values.begin(), values.end()));
+    CudnnDescriptor& set(Name name, const CudnnSizes& values) {
+        return set(name, CUDNN_TYPE_INT64, values);
     }
     CudnnDescriptor& set(Name name, std::int64_t value) {
         return set(name, CUDNN_TYPE_INT64, value);
     }
+    CudnnDescriptor& set(Name name, const std::vector<CudnnDescriptor>& parts) {
+        std::vector<cudnnBackendDescriptor_t> handles;
+        for (const CudnnDescriptor& part : parts) {
+            state_->needed.push_back(part.state_);
+            handles.push_back(part.handle());
+        }
+        return set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, handles);
+    }
     CudnnDescriptor& set(Name name, const CudnnDescriptor& part) {
-        state_->needed.push_back(part.state_);
-        return set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, part.handle());
+        return set(name, std::vector<CudnnDescriptor>(1, part));
     }
 
     CudnnDescriptor finalized() const {
@@ -56,6 +59,13 @@ public:
         T value{};
         read(name, type, 1, &value);
         return value;
+    }
+
+    template <class T>
+    std::vector<T> list(Name name, Type type, std::int64_t most) const {
+        std::vector<T> values(most);
+        values.resize(min(read(name, type, most, values.data()), most));
+        return values;
     }
 
     /// How many descriptors an attribute holds.
@@ -90,6 +100,12 @@ private:
         cudnnBackendDescriptor_t handle = nullptr;
         std::vector<std::shared_ptr<State>> needed;
     };
+
+    CudnnDescriptor& write(Name name, Type type, std::int64_t count, const void* values) {
+        check_cudnn(cudnnBackendSetAttribute(handle(), name, type, count, values),
+                    "setting attribute " + std::to_string(name));
+        return *this;
+    }
 
     std::int64_t read(Name name, Type type, std::int64_t most, void* values) const {
         std::int64_t count = 0;

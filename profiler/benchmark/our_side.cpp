@@ -1,0 +1,193 @@
+// Compiles, tunes and plans the online operations.
+#include "benchmark/our_side.hpp"
+
+#include <optional>
+#include <set>
+
+#include "benchmark/threads.hpp"
+#include "host/tensors.hpp"
+#include "wavetile/tune.hpp"
+
+namespace wavetile::profiler {
+
+namespace {
+
+/// It has no members, so it needs no state; the library's `Chain` has one for each stage.
+OnlineEpilogue fused_epilogue(const std::string& type) {
+    return {.type = "BiasResidualRelu",
+            .source = R"(
+struct BiasResidualRelu {
+    using Inputs = wavetile::Inputs<wavetile::SameAsOutput, wavetile::SameAsOutput>;
+    WAVETILE_DEVICE auto operator()(auto sum, auto bias, auto residual) const {
+        return wavetile::Relu{}(sum + bias + residual);
+    }
+};)",
+            .inputs = {type, type}};
+}
+
+Result<OnlineOperation> online_operation(const Problem& problem, bool is_fused) {
+    const ElementTypes& names = problem.types();
+    const OnlineTypes types{.input = names.input,
+                            .output = names.output,
+                            .epilogue = is_fused ? fused_epilogue(names.output) : OnlineEpilogue{}};
+    if (const GemmWorkload* gemm = problem.gemm()) {
+        return OnlineOperation::gemm(gemm->problem, orders_of(*gemm), types);
+    }
+    const ConvWorkload& conv = *problem.conv();
+    const auto make = [&](const auto& sizes) {
+        return OnlineOperation::convolution(sizes, conv.direction, conv.order, types);
+    };
+    return std::visit(make, conv.problem);
+}
+
+OurPlan our_plan(const Problem& problem, const OnlinePlan& plan, const char* chosen_by) {
+    const int bytes = element_type_named(problem.types().output).facts.bytes;
+    return {.solution = plan.solution(),
+            .chosen_by = chosen_by,
+            .launches = plan.launches().size(),
+            .workspace_bytes = plan.workspace_bytes(),
+            .run = [plan, bytes](const ProblemTensors& given, Workspace workspace, Stream stream) {
+                OnlineTensors tensors{.first = given.first.device,
+                                      .second = given.second.device,
+                                      .output = given.output};
+                if (given.bias.device != nullptr) {
+                    tensors.inputs[0] =
+                        OnlineInput::of_bytes(given.bias.device, bytes, InputStrides{.column = 1});
+                    tensors.inputs[1] =
+                        OnlineInput::of_bytes(given.residual.device, bytes, std::nullopt);
+                }
+                return plan.run(tensors, workspace, stream);
+            }};
+}
+
+OurPlan typed_plan(const Problem& problem) {
+    const AnyPlan plan =
+        checked(problem.plan_typed(std::get<ConvProblem<2>>(problem.conv()->problem)));
+    std::string names;
+    for (const LaunchSummary& launch : plan.launches) {
+        names += (names.empty() ? "" : " + ") + launch.instance;
+    }
+    return {.solution = names,
+            .chosen_by = "estimate",
+            .launches = plan.launches.size(),
+            .workspace_bytes = plan.workspace_bytes,
+            .run = [plan](const ProblemTensors& tensors, Workspace workspace, Stream stream) {
+                return plan.run({.first = tensors.first.device,
+                                 .second = tensors.second.device,
+                                 .output = tensors.output},
+                                workspace, stream);
+            }};
+}
+
+std::optional<OnlinePlan> stored_plan(const OnlineOperation& operation,
+                                      const BenchmarkOptions& options) {
+    if (!options.uses_stored_results) return std::nullopt;
+    const auto plan = operation.plan();
+    if (!plan || plan->chosen_by() != ChosenBy::stored_result) return std::nullopt;
+    return *plan;
+}
+
+const char* outcome_name(TuningTrial::Outcome outcome) {
+    switch (outcome) {
+        case TuningTrial::Outcome::won: return "won";
+        case TuningTrial::Outcome::timed: return "timed";
+        case TuningTrial::Outcome::dropped: return "dropped";
+        case TuningTrial::Outcome::wrong: return "wrong";
+        case TuningTrial::Outcome::failed: return "failed";
+        default: return "out_of_time";
+    }
+}
+
+struct CompileJob {
+    OnlineOperation operation;
+    bool is_fused;
+    std::vector<std::string> solutions;
+};
+
+/// Plans a problem, which compiles its choices, and gives what tuning it would need besides.
+std::vector<CompileJob> plan_ahead(const Problem& problem, const BenchmarkOptions& options) {
+    if (problem.plan_typed != nullptr) return {};
+    const auto operation = online_operation(problem, problem.is_fused);
+    if (!operation) return {};
+    static_cast<void>(operation->plan({.uses_stored_result = false}));
+    if (stored_plan(*operation, options) || !options.tunes) return {};
+
+    std::vector<CompileJob> jobs;
+    // The tuner runs its candidates with no epilogue, and any of them may then be needed with it.
+    for (const bool is_fused : std::set{false, problem.is_fused}) {
+        const auto variant = online_operation(problem, is_fused);
+        if (!variant) continue;
+        const auto solutions = variant->solutions();
+        if (!solutions) continue;
+        CompileJob& job =
+            jobs.emplace_back(CompileJob{.operation = *variant, .is_fused = is_fused});
+        for (const Solution& solution : solutions->taking) job.solutions.push_back(solution.name);
+    }
+    return jobs;
+}
+
+void run_compile_jobs(const std::vector<CompileJob>& jobs) {
+    run_jobs(jobs.size(), host_cores(), [&](std::size_t i, int /*thread*/) {
+        static_cast<void>(jobs[i].operation.compile_ahead(jobs[i].solutions));
+    });
+}
+
+/// Problems share most kernels, and a thread that wants one which another is compiling only waits.
+std::vector<CompileJob> one_job_for_each_instance(const std::vector<CompileJob>& jobs) {
+    std::vector<CompileJob> distinct;
+    std::set<std::pair<bool, std::string>> seen;
+    for (const CompileJob& job : jobs) {
+        for (const std::string& solution : job.solutions) {
+            if (!seen.emplace(job.is_fused, solution.substr(0, solution.find('+'))).second)
+                continue;
+            distinct.push_back(
+                {.operation = job.operation, .is_fused = job.is_fused, .solutions = {solution}});
+        }
+    }
+    return distinct;
+}
+
+}  // namespace
+
+void compile_for(const std::vector<Problem>& problems, const BenchmarkOptions& options) {
+    std::vector<std::vector<CompileJob>> needs(problems.size());
+    // More threads than cores, since many of them wait for the same kernel.
+    run_jobs(problems.size(), 4 * host_cores(),
+             [&](std::size_t i, int /*thread*/) { needs[i] = plan_ahead(problems[i], options); });
+    std::vector<CompileJob> jobs;
+    for (const auto& need : needs) std::ranges::copy(need, std::back_inserter(jobs));
+    run_compile_jobs(one_job_for_each_instance(jobs));
+    // What is left are the helper kernels that only some problems and splits need.
+    run_compile_jobs(jobs);
+}
+
+OurPlan untuned_plan(const Problem& problem) {
+    if (problem.plan_typed != nullptr) return typed_plan(problem);
+    const OnlineOperation operation = checked(online_operation(problem, problem.is_fused));
+    return our_plan(problem, checked(operation.plan({.uses_stored_result = false})), "estimate");
+}
+
+OurPlan tuned_plan(const Problem& problem, const BenchmarkOptions& options,
+                   std::vector<TrialRecord>& trials) {
+    if (problem.plan_typed != nullptr) return typed_plan(problem);
+    const OnlineOperation operation = checked(online_operation(problem, problem.is_fused));
+    if (const auto plan = stored_plan(operation, options)) {
+        return our_plan(problem, *plan, "stored");
+    }
+    if (!options.tunes) return untuned_plan(problem);
+
+    // The race runs with warm caches, so the search does too.
+    const TuneResult result = checked(operation.find_fastest({.rotating_bytes = 0}));
+    const std::string key = checked(operation.results_key()).problem;
+    for (const TuningTrial& trial : result.trials) {
+        trials.push_back({.key = key,
+                          .solution = trial.solution,
+                          .outcome = outcome_name(trial.outcome),
+                          .milliseconds = trial.milliseconds,
+                          .reason = trial.reason});
+    }
+    return our_plan(problem, checked(operation.plan({.solution = result.best.solution.c_str()})),
+                    "tuning");
+}
+
+}  // namespace wavetile::profiler

@@ -1,0 +1,181 @@
+// cuBLASLt's candidates for a GEMM: all that its heuristic offers.
+#include <cublasLt.h>
+
+#include <cstdint>
+#include <map>
+
+#include "benchmark/peer/library.hpp"
+
+namespace wavetile::profiler {
+
+namespace {
+
+void check_cublas(cublasStatus_t status, const std::string& doing) {
+    if (status == CUBLAS_STATUS_SUCCESS) return;
+    throw Failure("cuBLASLt failed at " + doing + ": " + cublasLtGetStatusName(status));
+}
+
+template <class Handle, class... Parameters>
+Shared<Handle> cublas_owned(cublasStatus_t (*create)(Handle*, Parameters...),
+                            cublasStatus_t (*destroy)(Handle),
+                            std::type_identity_t<Parameters>... arguments) {
+    Handle handle = nullptr;
+    check_cublas(create(&handle, arguments...), "creating an object");
+    return {handle, destroy};
+}
+
+/// `setter` is one of the `SetAttribute` functions, which insist on the value's exact size.
+template <class Value>
+void set_attribute(auto setter, const auto& object, auto name, std::type_identity_t<Value> value) {
+    check_cublas(setter(object.get(), name, &value, sizeof(value)),
+                 "setting attribute " + std::to_string(name));
+}
+
+cudaDataType cublas_type(const std::string& name) {
+    const std::map<std::string, cudaDataType> types{
+        {"f16", CUDA_R_16F},      {"bf16", CUDA_R_16BF},   {"f32", CUDA_R_32F},
+        {"tf32", CUDA_R_32F},     {"i8", CUDA_R_8I},       {"i32", CUDA_R_32I},
+        {"e4m3", CUDA_R_8F_E4M3}, {"e5m2", CUDA_R_8F_E5M2}};
+    if (!types.contains(name)) throw Failure("cuBLASLt is not a peer for " + name);
+    return types.at(name);
+}
+
+/// cuBLASLt is column-major, so it sees a row-major matrix as the transpose.
+Shared<cublasLtMatrixLayout_t> stored_layout(const GemmProblem::Matrix& matrix, MatrixOrder order,
+                                             const std::string& type) {
+    const bool by_rows = order == MatrixOrder::row_major;
+    auto layout =
+        cublas_owned(cublasLtMatrixLayoutCreate, cublasLtMatrixLayoutDestroy, cublas_type(type),
+                     by_rows ? matrix.columns : matrix.rows, by_rows ? matrix.rows : matrix.columns,
+                     by_rows ? matrix.row_stride : matrix.column_stride);
+    if (matrix.batch > 1) {
+        set_attribute<std::int32_t>(cublasLtMatrixLayoutSetAttribute, layout,
+                                    CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT,
+                                    static_cast<std::int32_t>(matrix.batch));
+        set_attribute<std::int64_t>(cublasLtMatrixLayoutSetAttribute, layout,
+                                    CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
+                                    matrix.batch_stride);
+    }
+    return layout;
+}
+
+/// The transpose of our product, so cuBLASLt's A is our B.
+struct Matmul {
+    explicit Matmul(const GemmWorkload& gemm)
+        : is_integer(gemm.types.input == "i8"),
+          a(stored_layout(gemm.problem.b(gemm.b_order), gemm.b_order, gemm.types.input)),
+          b(stored_layout(gemm.problem.a(gemm.a_order), gemm.a_order, gemm.types.input)),
+          d(stored_layout(gemm.problem.d(MatrixOrder::row_major), MatrixOrder::row_major,
+                          gemm.types.output)) {
+        const cublasComputeType_t real =
+            gemm.types.input == "tf32" ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+        // Fast accumulation of 8-bit floats stays off, as is the default.
+        operation = cublas_owned(cublasLtMatmulDescCreate, cublasLtMatmulDescDestroy,
+                                 is_integer ? CUBLAS_COMPUTE_32I : real,
+                                 is_integer ? CUDA_R_32I : CUDA_R_32F);
+        const auto transpose = [&](cublasLtMatmulDescAttributes_t name, MatrixOrder order) {
+            set_attribute<std::int32_t>(
+                cublasLtMatmulDescSetAttribute, operation, name,
+                order == MatrixOrder::row_major ? CUBLAS_OP_N : CUBLAS_OP_T);
+        };
+        transpose(CUBLASLT_MATMUL_DESC_TRANSA, gemm.b_order);
+        transpose(CUBLASLT_MATMUL_DESC_TRANSB, gemm.a_order);
+    }
+
+    /// In the type of the sums. Zero is the same in both.
+    const void* alpha() const {
+        static constexpr std::int32_t integer_one = 1;
+        static constexpr float real_one = 1;
+        return is_integer ? static_cast<const void*>(&integer_one) : &real_one;
+    }
+    static constexpr float beta = 0;
+
+    bool is_integer;
+    Shared<cublasLtMatrixLayout_t> a, b, d;
+    Shared<cublasLtMatmulDesc_t> operation;
+};
+
+/// A setting that an algorithm does not have reads as 0.
+template <class Value>
+std::string setting(const cublasLtMatmulAlgo_t& algorithm,
+                    cublasLtMatmulAlgoConfigAttributes_t name) {
+    Value value = 0;
+    std::size_t written = 0;
+    cublasLtMatmulAlgoConfigGetAttribute(&algorithm, name, &value, sizeof(value), &written);
+    return std::to_string(value);
+}
+
+std::string algorithm_name(const cublasLtMatmulAlgo_t& algorithm) {
+    return "algorithm " + setting<std::int32_t>(algorithm, CUBLASLT_ALGO_CONFIG_ID) + " tile " +
+           setting<std::uint32_t>(algorithm, CUBLASLT_ALGO_CONFIG_TILE_ID) + " stages " +
+           setting<std::uint32_t>(algorithm, CUBLASLT_ALGO_CONFIG_STAGES_ID) + " cluster " +
+           setting<std::uint16_t>(algorithm, CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID) + " split " +
+           setting<std::int32_t>(algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM) + " swizzle " +
+           setting<std::uint32_t>(algorithm, CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING) + " option " +
+           setting<std::uint32_t>(algorithm, CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION);
+}
+
+class CublasLt final : public VendorLibrary {
+public:
+    explicit CublasLt(Stream stream)
+        : stream_(stream), handle_(cublas_owned(cublasLtCreate, cublasLtDestroy)) {}
+
+    std::vector<Candidate> candidates(const Problem& problem, const ProblemTensors& tensors,
+                                      Workspace workspace) const override {
+        // NVIDIA recommends 32 MiB.
+        workspace.bytes = min(workspace.bytes, std::size_t{1} << 30);
+        const Matmul matmul(*problem.gemm());
+        std::vector<Candidate> all;
+        for (const cublasLtMatmulHeuristicResult_t& found : suggestions(matmul, workspace.bytes)) {
+            if (found.state != CUBLAS_STATUS_SUCCESS) continue;
+            const auto call = [this, matmul, tensors, workspace, algorithm = found.algo] {
+                check_cublas(
+                    cublasLtMatmul(handle_.get(), matmul.operation.get(), matmul.alpha(),
+                                   tensors.second.device, matmul.a.get(), tensors.first.device,
+                                   matmul.b.get(), &Matmul::beta, tensors.output, matmul.d.get(),
+                                   tensors.output, matmul.d.get(), &algorithm, workspace.data,
+                                   workspace.bytes, stream_),
+                    "running an algorithm");
+            };
+            all.push_back({.name = algorithm_name(found.algo),
+                           .prepare = [call](int /*thread*/) -> Call { return call; }});
+        }
+        return all;
+    }
+
+private:
+    std::vector<cublasLtMatmulHeuristicResult_t> suggestions(const Matmul& matmul,
+                                                             std::size_t workspace_bytes) const {
+        const auto preference =
+            cublas_owned(cublasLtMatmulPreferenceCreate, cublasLtMatmulPreferenceDestroy);
+        set_attribute<std::uint64_t>(cublasLtMatmulPreferenceSetAttribute, preference,
+                                     CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, workspace_bytes);
+        // The other schemes round a split reduction's parts to the output's type.
+        set_attribute<std::uint32_t>(cublasLtMatmulPreferenceSetAttribute, preference,
+                                     CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
+                                     CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
+        constexpr int most = 100;
+        std::vector<cublasLtMatmulHeuristicResult_t> found(most);
+        int count = 0;
+        check_cublas(
+            cublasLtMatmulAlgoGetHeuristic(handle_.get(), matmul.operation.get(), matmul.a.get(),
+                                           matmul.b.get(), matmul.d.get(), matmul.d.get(),
+                                           preference.get(), most, found.data(), &count),
+            "asking its heuristic");
+        found.resize(count);
+        return found;
+    }
+
+    Stream stream_;
+    Shared<cublasLtHandle_t> handle_;
+};
+
+}  // namespace
+
+std::string cublaslt_version() { return "cuBLASLt " + std::to_string(cublasLtGetVersion()); }
+
+std::unique_ptr<VendorLibrary> open_cublaslt(Stream stream) {
+    return std::make_unique<CublasLt>(stream);
+}
+
+}  // namespace wavetile::profiler

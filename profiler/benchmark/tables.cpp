@@ -1,0 +1,68 @@
+// Says what the CSV files' columns are, and writes them.
+#include "benchmark/tables.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace wavetile::profiler {
+
+namespace {
+
+std::string figure(double number) {
+    return std::isnan(number) ? "" : fmt::format("{:.6g}", number);
+}
+
+std::string csv_cell(const std::string& text) {
+    if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+    std::string cell = "\"";
+    for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+    return cell + '"';
+}
+
+}  // namespace
+
+ResultTables::Table::Table(std::string path, const char* header) : path_(std::move(path)) {
+    if (path_.empty()) return;
+    file_.open(path_);
+    file_ << header << '\n';
+    flush();
+}
+
+void ResultTables::Table::add(const std::vector<std::string>& cells) {
+    if (path_.empty()) return;
+    for (const std::string& cell : cells) {
+        file_ << csv_cell(cell) << (&cell == &cells.back() ? '\n' : ',');
+    }
+}
+
+void ResultTables::Table::flush() {
+    if (!path_.empty() && !file_.flush()) throw Failure(path_ + " cannot be written");
+}
+
+ResultTables::ResultTables(const BenchmarkOptions& options)
+    : outcomes_(options.csv_path,
+                "set,problem,direction,ms,untuned_ms,peer_ms,floor_ms,ratio,untuned_ratio,tflops,"
+                "host_us,launches,solution,chosen_by,untuned_solution,peer_choice,error,"
+                "peer_error"),
+      trials_(options.trials_path, "set,problem,direction,key,solution,outcome,ms,reason") {}
+
+void ResultTables::add(const Problem& problem, const Outcome& outcome) {
+    const std::string name = problem.name();
+    const std::string direction = problem.direction();
+    outcomes_.add({problem.set, name, direction, figure(outcome.milliseconds),
+                   figure(outcome.untuned_milliseconds), figure(outcome.peer_milliseconds),
+                   figure(outcome.floor_milliseconds), figure(outcome.ratio()),
+                   figure(outcome.untuned_ratio()), figure(outcome.teraflops),
+                   figure(outcome.host_microseconds), figure(outcome.launches), outcome.solution,
+                   outcome.chosen_by, outcome.untuned_solution, outcome.peer_choice, outcome.error,
+                   outcome.peer_error});
+    for (const TrialRecord& trial : outcome.trials) {
+        trials_.add({problem.set, name, direction, trial.key, trial.solution, trial.outcome,
+                     trial.milliseconds > 0 ? figure(trial.milliseconds) : "", trial.reason});
+    }
+    outcomes_.flush();
+    trials_.flush();
+}
+
+}  // namespace wavetile::profiler

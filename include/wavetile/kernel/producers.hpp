@@ -5,6 +5,7 @@
 #include "wavetile/arch/tma.hpp"
 #include "wavetile/kernel/arguments.hpp"
 #include "wavetile/kernel/async_layout.hpp"
+#include "wavetile/kernel/launch_order.hpp"
 #include "wavetile/kernel/operand_loader.hpp"
 
 namespace wavetile::detail {
@@ -20,7 +21,33 @@ WAVETILE_DEVICE void for_each_work(const Schedule& schedule, auto visit) {
     }
 }
 
-/// One lane of the first wave asks for A's boxes, and one of the second for B's.
+/// One wave's place in the ring, of which it fills every second stage. A lane is slow to ask for a
+/// box, and two waves hide each other's time.
+template <class Ring>
+class AlternatingFiller {
+public:
+    WAVETILE_DEVICE AlternatingFiller(const Ring& ring, bool goes_first)
+        : ring_(ring), has_turn_(goes_first) {}
+
+    /// All lanes call it for every stage. If the stage is this wave's, one lane waits for it and
+    /// calls `fill(memory, full_barrier)`.
+    WAVETILE_DEVICE void next_stage(int lane, auto fill) {
+        if (has_turn_ && lane == arch::lane_index<arch::warp_size>()) {
+            ring_.wait_until_empty();
+            fill(ring_.memory(), ring_.full_barrier());
+        }
+        // Otherwise a lane could wait for a stage two laps early, which looks like no wait at all.
+        arch::wave_barrier();
+        ring_.advance();
+        has_turn_ = !has_turn_;
+    }
+
+private:
+    Ring ring_;
+    bool has_turn_;
+};
+
+/// Two waves ask for A's boxes, and two for B's.
 template <GemmInstance instance>
 struct TmaProducer {
     using Job = TmaJob;
@@ -39,17 +66,17 @@ struct TmaProducer {
         const auto has_input = [&](const Work& work) {
             return Extras::Inputs::count > 0 && job.boxes.has_boxed_input && work.slot < 0;
         };
-        if (wave == 0 && arch::elect_one()) {
+        AlternatingFiller<decltype(ring)> filler(ring, wave < 2);
+        if (wave % 2 == 0) {
             for_each_work<instance.cluster>(job.schedule, [&](const Work& work) {
                 const int row = (work.tile.row * instance.cluster + rank) * a.rows;
-                fill<a>(ring, 0, job.a, job.step_order, work, row, 0);
-                if (has_input(work)) fill_with_input(ring, job.boxes, work.tile, row);
+                fill<a>(filler, 0, job.a, job, work, row, 0);
+                if (has_input(work)) fill_with_input(filler, job.boxes, work.tile, row);
             });
-        } else if (wave == 1 && arch::elect_one()) {
+        } else {
             for_each_work<instance.cluster>(job.schedule, [&](const Work& work) {
-                fill<b>(ring, a.bytes(), job.b, job.step_order, work, work.tile.column * b.rows,
-                        rank);
-                if (has_input(work)) pass_input_stages(ring);
+                fill<b>(filler, a.bytes(), job.b, job, work, work.tile.column * b.rows, rank);
+                if (has_input(work)) pass_input_stages(filler);
             });
         }
     }
@@ -60,58 +87,70 @@ private:
     static constexpr int per_stage = input_boxes_per_stage(instance);
 
     /// The epilogue's `BoxInput::boxed`, which the ring thus fetches as far ahead as the operands.
-    WAVETILE_DEVICE static void fill_with_input(auto& ring, const BoxOutput& output,
+    WAVETILE_DEVICE static void fill_with_input(auto& filler, const BoxOutput& output,
                                                 const TilePosition& tile, int row) {
         WAVETILE_NO_UNROLL
-        for (int first = 0; first < input_boxes; first += per_stage, ring.advance()) {
-            const int count = min<int>(input_boxes - first, per_stage);
-            ring.wait_until_empty();
-            arch::arrive_expecting(ring.full_barrier(), count * input_box_bytes);
-            WAVETILE_NO_UNROLL
-            for (int box = 0; box < count; ++box) {
-                const int column = tile.column * instance.n + (first + box) * output_box_columns;
-                arch::load_box<1>(ring.memory() + box * input_box_bytes, output.input_map,
-                                  output.map.mode, output.map.at(tile.batch, row, column),
-                                  ring.full_barrier());
-            }
+        for (int first = 0; first < input_boxes; first += per_stage) {
+            filler.next_stage(0, [&](Byte* memory, arch::Mbarrier* full) {
+                const int count = min<int>(input_boxes - first, per_stage);
+                arch::arrive_expecting(full, count * input_box_bytes);
+                WAVETILE_NO_UNROLL
+                for (int box = 0; box < count; ++box) {
+                    const int column =
+                        tile.column * instance.n + (first + box) * output_box_columns;
+                    arch::load_box<1>(memory + box * input_box_bytes, output.input_map,
+                                      output.map.mode, output.map.at(tile.batch, row, column),
+                                      full);
+                }
+            });
         }
     }
 
-    WAVETILE_DEVICE static void pass_input_stages(auto& ring) {
+    WAVETILE_DEVICE static void pass_input_stages(auto& filler) {
         WAVETILE_NO_UNROLL
-        for (int first = 0; first < input_boxes; first += per_stage, ring.advance()) {
-            ring.wait_until_empty();
-            arch::arrive(ring.full_barrier());
+        for (int first = 0; first < input_boxes; first += per_stage) {
+            filler.next_stage(0,
+                              [](Byte* /*memory*/, arch::Mbarrier* full) { arch::arrive(full); });
         }
     }
 
+    /// Finding a step's coordinates takes one lane about as long as multiplying a large tile does.
+    /// So each lane finds those of one step, and then they take turns.
     template <StageTile tile>
-    WAVETILE_DEVICE static void fill(auto& ring, int offset_in_stage, const BoxMap& map,
-                                     const StepOrder& order, const Work& work, int first_row,
-                                     int share) {
+    WAVETILE_DEVICE static void fill(auto& filler, int offset_in_stage, const BoxMap& map,
+                                     const Job& job, const Work& work, int first_row, int share) {
         constexpr int boxes = tile.boxes_per_block();
         constexpr int box_rows = tile.box_rows();
         constexpr int box_bytes = tile.box_bytes();
         constexpr int tile_bytes = tile.bytes();
-        Array<BoxCoordinates, boxes> rows{};
-        WAVETILE_UNROLL
-        for (int box = 0; box < boxes; ++box) {
-            rows[box] = map.at(work.tile.batch, first_row + (share * boxes + box) * box_rows);
-        }
+        // Once even with no steps, since the epilogue's input must wait for earlier launches too.
         WAVETILE_NO_UNROLL
-        for (int step = work.first_step; step < work.end_step; ++step, ring.advance()) {
-            const BoxCoordinates depth = map.sides[column_side].move({}, order(step) * instance.k);
-            ring.wait_until_empty();
-            // The whole tile, since the other blocks' shares arrive here too.
-            arch::arrive_expecting(ring.full_barrier(), tile_bytes);
+        for (int first = work.first_step; first < max(work.end_step, 1); first += arch::warp_size) {
+            const BoxCoordinates depth = map.sides[column_side].move(
+                map.origin,
+                job.step_order(first + arch::lane_index<arch::warp_size>()) * instance.k);
+            const BoxCoordinates start = map.sides[batch_side].move(depth, work.tile.batch);
+            Array<BoxCoordinates, boxes> at{};
             WAVETILE_UNROLL
             for (int box = 0; box < boxes; ++box) {
-                BoxCoordinates at = rows[box];
-                WAVETILE_UNROLL
-                for (int i = 0; i < at.size(); ++i) at[i] += depth[i];
-                arch::load_box<tile.sharers>(
-                    ring.memory() + offset_in_stage + (share * boxes + box) * box_bytes,
-                    map.tensor_map, map.mode, at, ring.full_barrier());
+                at[box] =
+                    map.sides[row_side].move(start, first_row + (share * boxes + box) * box_rows);
+            }
+            if (!job.schedule.joins_sibling) arch::wait_for_earlier_launch();
+
+            const int turns = min(work.end_step - first, int{arch::warp_size});
+            WAVETILE_NO_UNROLL
+            for (int turn = 0; turn < turns; ++turn) {
+                filler.next_stage(turn, [&](Byte* memory, arch::Mbarrier* full) {
+                    // The whole tile, since the other blocks' shares arrive here too.
+                    arch::arrive_expecting(full, tile_bytes);
+                    WAVETILE_UNROLL
+                    for (int box = 0; box < boxes; ++box) {
+                        arch::load_box<tile.sharers>(
+                            memory + offset_in_stage + (share * boxes + box) * box_bytes,
+                            map.tensor_map, map.mode, at[box], full);
+                    }
+                });
             }
         }
     }
@@ -127,6 +166,7 @@ struct GatherProducer {
 
     template <class Extras>
     WAVETILE_DEVICE static void run(const Job& job, const Extras& extras, auto ring, int /*wave*/) {
+        begin_in_order(job.schedule.joins_sibling);
         using Loaders = OperandLoaders<T, instance, arch::warpgroup_size, arch::warp_size, Extras>;
         for_each_work<1>(job.schedule, [&](const Work& work) {
             Loaders loaders(job, extras, work.tile, arch::thread_index());

@@ -14,6 +14,7 @@ std::string tiling_text(const Tiling& tiling) {
     if (tiling.multiply == Multiply::fma) text += ", .multiply = wavetile::Multiply::fma";
     if (tiling.loads == Loads::narrow) text += ", .loads = wavetile::Loads::narrow";
     if (tiling.swap_operands) text += ", .swap_operands = true";
+    if (tiling.repacks_output) text += ", .repacks_output = true";
     for (const auto& [name, value] :
          {std::pair("waves_m", tiling.waves_m), std::pair("waves_n", tiling.waves_n),
           std::pair("stages", tiling.stages), std::pair("cluster", tiling.cluster),

@@ -39,5 +39,22 @@ TEST(Capture, OperationsReplayFromAGraph) {
 #endif
 }
 
+TEST(Capture, RepeatedRunsFollowTheirOwnTensors) {
+    const Case tested = gemm("gemm f16 rcr").bind({.m = 72, .n = 40, .k = 520});
+    const CasePlan plan = require(tested.plan({.split = Split::split_k, .parts = 2}));
+    ASSERT_GT(plan.launches.size(), 1U);
+    const DeviceBuffer workspace = require(DeviceBuffer::allocate(plan.workspace_bytes));
+    Trial trials[] = {Trial(tested, {.seed = 1}), Trial(tested, {.seed = 2})};
+    // On CUDA the later rounds replay graphs.
+    for (int round = 0; round < 6; ++round) {
+        for (Trial& trial : trials) {
+            trial.output.poison();
+            trial.first.fill(random_values(*tested.input_type, round));
+            require(plan.run(trial.pointers(), workspace, nullptr));
+            EXPECT_TRUE(trial.has_right_output()) << "round " << round;
+        }
+    }
+}
+
 }  // namespace
 }  // namespace wavetile::test

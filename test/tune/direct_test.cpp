@@ -16,12 +16,13 @@ struct Family {
     ConvDirection direction;
     Long group_inputs = 0;
     Long group_outputs = 0;
-    /// The groups are a multiple of this.
+    /// The groups are a multiple of this, or with 0 there is one.
     Long groups = 1;
     Long taps = 0;
     Long stride = 0;
     int rank = 2;
     const reference::ElementType* type = &reference::element_type<f16>;
+    ChannelOrder order = Nhwc::order;
 
     bool suits_device() const {
         return std::string_view(instance).starts_with("depthwise") ||
@@ -32,11 +33,12 @@ struct Family {
         const auto channels = [&](Long fixed) {
             return fixed > 0 ? fixed : random.between(1, 5) * random.among<Long>({1, 1, 4, 8});
         };
-        ConvProblem<3> problem{.batch = random.between(1, 4),
-                               .groups = groups * random.between(1, group_inputs > 0 ? 11 : 2),
-                               .input = {1, 1, 1},
-                               .filter = {1, 1, 1},
-                               .flip_filter = random.one_in(4)};
+        ConvProblem<3> problem{
+            .batch = random.between(1, 4),
+            .groups = max<Long>(groups * random.between(1, group_inputs > 0 ? 11 : 2), 1),
+            .input = {1, 1, 1},
+            .filter = {1, 1, 1},
+            .flip_filter = random.one_in(4)};
         problem.in_channels = problem.groups * channels(group_inputs);
         problem.out_channels = problem.groups * channels(group_outputs);
         for (int axis = 3 - rank; axis < 3; ++axis) {
@@ -52,8 +54,8 @@ struct Family {
     }
 
     Case bind(const ConvProblem<3>& problem, const Fusion& fusion = {}) const {
-        return rank == 2 ? online_convolution<2>(problem, direction, *type, fusion)
-                         : online_convolution<3>(problem, direction, *type, fusion);
+        return rank == 2 ? online_convolution<2>(problem, direction, *type, fusion, order)
+                         : online_convolution<3>(problem, direction, *type, fusion, order);
     }
 };
 
@@ -70,6 +72,9 @@ constexpr Family families[] = {
     {"halo_mma_f16_128x64x16_w8_b2", forward, 16, 16},
     {"halo_mma_f16_128x64x16_w8_b2_r80", backward_weight, 16, 16},
     {"halo_mma_f16_64x32x32_w4_b2", forward},
+    {"halo_mma_f16_64x32x32_w4_b2", forward, 3, 0, 0},
+    {"halo_mma_f16_64x32x32_w4_b2", backward_data, 0, 1, 0},
+    {"halo_mma_bf16_128x16x16_w8_b1_r64", backward_weight, 3, 0, 0, 0, 0, 3, &reference::element_type<bf16>},
     {"halo_mma_f16_64x32x32_w4_b2", backward_data, 0, 0, 1, 0, 0, 3},
     {"halo_mma_bf16_128x16x16_w8_b1_r64", backward_weight, 0, 0, 1, 0, 0, 3, &reference::element_type<bf16>}};
 // clang-format on
@@ -101,7 +106,7 @@ TEST_F(Direct, RandomProblemsAreRight) {
 
 TEST_F(Direct, ANanStaysInItsGroup) {
     for (const Family& family : families) {
-        if (!family.suits_device() || family.group_inputs == 0) continue;
+        if (!family.suits_device() || family.group_inputs == 0 || family.groups == 0) continue;
         const Long taps = family.taps > 0 ? family.taps : 3;
         const Long stride = max<Long>(family.stride, 1);
         const Long channels = 8 * family.group_inputs;
@@ -175,6 +180,24 @@ TEST_F(Direct, EpiloguesReadABiasAndAResidual) {
     // Three consumers; and two boxes down for each wave.
     expect_bias_and_residual({"tma_wgmma_f16_192x128x64_s4_kkn", forward}, problem);
     expect_bias_and_residual({"tma_wgmma_f16_256x128x64_s4_kkn", forward}, problem);
+}
+
+TEST_F(Direct, AChannelsFirstResultCanGoThroughTheWorkspace) {
+    if (device().target != Target::sm_90a) GTEST_SKIP() << "only TMA's kernels repack";
+    const Family family{.instance = "tma_wgmma_f16_128x64x64_s8_knn_packed",
+                        .direction = backward_data,
+                        .order = Nchw::order};
+    const ConvProblem<3> problem{.batch = 3,
+                                 .in_channels = 75,
+                                 .out_channels = 24,
+                                 .input = {1, 11, 9},
+                                 .filter = {1, 3, 3},
+                                 .stride = {1, 2, 2}};
+    const Case tested = family.bind(problem);
+    const CasePlan plan = require(tested.plan({.instance = family.instance}));
+    EXPECT_EQ(plan.launches.back().instance, "unpack");
+    EXPECT_TRUE(Trial(tested).passes_with(plan));
+    expect_bias_and_residual(family, problem);
 }
 
 }  // namespace

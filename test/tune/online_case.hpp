@@ -12,13 +12,14 @@ struct Fusion {
     reference::HostEpilogue on_host;
 };
 
-/// Channels-last. The case has no `run`, since an online operation is always planned.
+/// The case has no `run`, since an online operation is always planned.
 template <int rank>
 Case online_convolution(const ConvProblem<3>& wide, ConvDirection direction,
-                        const reference::ElementType& type, const Fusion& fusion = {}) {
+                        const reference::ElementType& type, const Fusion& fusion = {},
+                        ChannelOrder order = Nhwc::order) {
     const ConvProblem<rank> problem = narrowed<rank>(wide);
     const OnlineOperation operation = require(OnlineOperation::convolution(
-        problem, direction, Nhwc::order, {type.facts.name, type.facts.name, fusion.epilogue}));
+        problem, direction, order, {type.facts.name, type.facts.name, fusion.epilogue}));
     const auto plan_with =
         [operation, inputs = fusion.inputs](const PlanOptions& options) -> Result<CasePlan> {
         const auto plan = operation.plan(options);
@@ -33,7 +34,7 @@ Case online_convolution(const ConvProblem<3>& wide, ConvDirection direction,
     return {.description = describe(wide),
             .input_type = &type,
             .output_type = &type,
-            .definition = [=] { return reference::convolution(problem, direction, Nhwc::order); },
+            .definition = [=] { return reference::convolution(problem, direction, order); },
             .plan = plan_with,
             .run = {},
             .epilogue = fusion.on_host};

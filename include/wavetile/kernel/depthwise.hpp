@@ -36,6 +36,7 @@ private:
     using Element = StorageOf<Input>;
     using Sum = typename Extras::Sum;
     static constexpr int channels = instance.k;
+    using Elements = Vector<Element, channels>;
     using Values = Array<Sum, channels>;
     using Tile = Array<Array<Values, instance.n>, instance.m>;
     using Taps = Array<Array<Values, instance.taps_across>, instance.taps_down>;
@@ -74,13 +75,11 @@ private:
         for (int tile = lane.first_tile; tile < job.tiles.count; tile += lane.tile_step) {
             const Pixel corner = job.corner_of(tile);
             Tile sums{};
-            for_each_meeting(stencil, corner, lane.channel,
-                             [&](const Meeting& at, const Values& input) {
-                                 if (has_tap(stencil, at.tap_row, at.tap_column)) {
-                                     multiply_add(sums[at.row][at.column], input,
-                                                  filter[at.tap_row][at.tap_column]);
-                                 }
-                             });
+            for_each_meeting(
+                stencil, corner, lane.channel, [&](const Meeting& at, const Values& input) {
+                    multiply_add(sums[at.row][at.column], input, filter[at.tap_row][at.tap_column],
+                                 has_tap(stencil, at.tap_row, at.tap_column));
+                });
             WAVETILE_UNROLL
             for (int i = 0; i < instance.m * instance.n; ++i) {
                 const int row = i / instance.n, column = i % instance.n;
@@ -124,7 +123,7 @@ private:
             WAVETILE_UNROLL
             for (int i = 0; i < instance.m * instance.n; ++i) {
                 gradient[i / instance.n][i % instance.n] =
-                    window.read(i / instance.n, i % instance.n);
+                    widened(window.read(i / instance.n, i % instance.n));
             }
             for_each_meeting(job.stencil, corner, lane.channel,
                              [&](const Meeting& at, const Values& input) {
@@ -177,30 +176,47 @@ private:
         WAVETILE_DEVICE Window(const Image& image, const Pixel& corner, int channel)
             : image_(image),
               corner_(corner),
-              data_(arch::offset_by(static_cast<const Element*>(image.data),
-                                    image.offset(corner) + channel)) {}
+              data_(arch::offset_by(
+                  static_cast<const Element*>(image.data),
+                  image.offset({nearest(0, 0), nearest(1, 0), 0, corner[image_axis]}) + channel)) {}
 
-        WAVETILE_DEVICE Values read(int row, int column) const {
-            Vector<Element, channels> elements{};
-            if (is_within(corner_[1] + row, image_.lengths[1]) &&
-                is_within(corner_[0] + column, image_.lengths[0])) {
-                // The host sees to it that a tile's offsets fit 32 bits.
-                const Word offset = row * static_cast<Word>(image_.strides[1]) +
-                                    column * static_cast<Word>(image_.strides[0]);
-                elements =
-                    arch::load<arch::Space::global, channels>(arch::offset_by(data_, offset));
-            }
-            Values values{};
+        /// It reads the nearest pixel that exists, since a branch would keep the loads in single
+        /// file.
+        WAVETILE_DEVICE Elements read(int row, int column) const {
+            Elements elements = arch::load<arch::Space::global, channels>(
+                arch::offset_by(arch::offset_by(data_, offset(1, row)), offset(0, column)));
+            const bool is_inside = contains(1, row) & contains(0, column);
             WAVETILE_UNROLL
-            for (int i = 0; i < channels; ++i) values[i] = arch::widen(elements.get(i));
-            return values;
+            for (int i = 0; i < elements.word_count; ++i) {
+                elements.words[i] = is_inside ? elements.words[i] : 0;
+            }
+            return elements;
         }
 
     private:
+        WAVETILE_DEVICE bool contains(int axis, int step) const {
+            return is_within(corner_[axis] + step, image_.lengths[axis]);
+        }
+        WAVETILE_DEVICE int nearest(int axis, int step) const {
+            return max(min(corner_[axis] + step, image_.lengths[axis] - 1), 0);
+        }
+        /// The host sees to it that a tile's offsets fit 32 bits.
+        WAVETILE_DEVICE Word offset(int axis, int step) const {
+            return (nearest(axis, step) - nearest(axis, 0)) *
+                   static_cast<Word>(image_.strides[axis]);
+        }
+
         const Image& image_;
         Pixel corner_;
         const Element* data_;
     };
+
+    WAVETILE_DEVICE static Values widened(const Elements& elements) {
+        Values values{};
+        WAVETILE_UNROLL
+        for (int i = 0; i < channels; ++i) values[i] = arch::widen(elements.get(i));
+        return values;
+    }
 
     /// Reads each input pixel of a tile once, and calls `visit` for every tap that meets it.
     WAVETILE_DEVICE static void for_each_meeting(const Stencil& stencil, const Pixel& corner,
@@ -214,7 +230,7 @@ private:
             Array<Values, columns> line{};
             WAVETILE_UNROLL
             for (int column = 0; column < columns; ++column)
-                line[column] = window.read(row, column);
+                line[column] = widened(window.read(row, column));
             WAVETILE_UNROLL
             for (int output_row = 0; output_row < instance.m; ++output_row) {
                 const int tap_row = row - output_row * stride;
@@ -229,10 +245,13 @@ private:
         }
     }
 
-    WAVETILE_DEVICE static void multiply_add(Values& sums, const Values& left,
-                                             const Values& right) {
+    WAVETILE_DEVICE static void multiply_add(Values& sums, const Values& left, const Values& right,
+                                             bool counts = true) {
         WAVETILE_UNROLL
-        for (int i = 0; i < channels; ++i) sums[i] = add_wrapping(sums[i], left[i] * right[i]);
+        for (int i = 0; i < channels; ++i) {
+            const Sum sum = add_wrapping(sums[i], left[i] * right[i]);
+            sums[i] = counts ? sum : sums[i];
+        }
     }
 };
 

@@ -22,16 +22,20 @@ struct PieceSource {
     int end;
 };
 
-WAVETILE_DEVICE void gather_piece(Byte* destination, const PieceSource& source) {
-    Vector<unsigned short, piece_channels> piece{};
+WAVETILE_DEVICE Vector<unsigned short, piece_channels> gather_piece(const PieceSource& source) {
+    // All the loads come first, or each would be waited for.
+    Array<Vector<unsigned short, 1>, piece_channels> elements{};
     WAVETILE_UNROLL
     for (int i = 0; i < piece_channels; ++i) {
-        if (i < source.first || i >= source.end) continue;
-        const unsigned short* element =
-            arch::offset_by(source.data, (i - source.first) * source.stride);
-        piece.set(i, arch::load<arch::Space::global, 1>(element).get(0));
+        const unsigned short* element = arch::offset_by(source.data, i * source.stride);
+        if ((i >= source.first) & (i < source.end)) {
+            elements[i] = arch::load<arch::Space::global, 1>(element);
+        }
     }
-    arch::store<arch::Space::lds>(reinterpret_cast<unsigned short*>(destination), piece);
+    Vector<unsigned short, piece_channels> piece{};
+    WAVETILE_UNROLL
+    for (int i = 0; i < piece_channels; ++i) piece.set(i, elements[i].get(0));
+    return piece;
 }
 
 template <GemmInstance instance>
@@ -86,25 +90,34 @@ public:
 
     WAVETILE_DEVICE void start_loading(const LdsImage& box, const Image& image, const Pixel& corner,
                                        const Channels& channels) const {
-        const auto* data = static_cast<const unsigned short*>(image.data);
         const int pieces = box.pixels.count * box.pieces.divisor;
-        WAVETILE_NO_UNROLL
-        for (int index = arch::thread_index(); index < pieces; index += threads) {
-            int pixel_index = index;
-            const int channel = box.pieces.split_off(pixel_index) * piece_channels;
-            Pixel pixel = box.pixels.at(pixel_index);
-            Byte* destination = lds_ + box.start + box.offset(pixel) + 2 * channel;
-            WAVETILE_UNROLL
-            for (int axis = 0; axis < pixel.size(); ++axis) pixel[axis] += corner[axis];
-
-            const int count = image.contains(pixel) ? channels.count - channel : 0;
-            const auto* source =
-                arch::offset_by(data, image.offset(pixel) + channels.first + channel);
-            if (box.is_vector) {
-                arch::start_copy_to_lds(destination, count > 0 ? source : data, count > 0);
-            } else {
-                gather_piece(destination, {.data = source, .stride = 1, .first = 0, .end = count});
+        const auto locate = [&](int index) {
+            return locate_piece(box, image, corner, channels, index);
+        };
+        if (box.is_vector) {
+            WAVETILE_NO_UNROLL
+            for (int index = arch::thread_index(); index < pieces; index += threads) {
+                const auto [destination, source] = locate(index);
+                arch::start_copy_to_lds(destination, source.end > 0 ? source.data : image.data,
+                                        source.end > 0);
             }
+            return;
+        }
+        constexpr int in_flight = 2;
+        WAVETILE_NO_UNROLL
+        for (int first = arch::thread_index(); first < pieces; first += in_flight * threads) {
+            Array<unsigned short*, in_flight> destinations{};
+            Array<Vector<unsigned short, piece_channels>, in_flight> values{};
+            WAVETILE_UNROLL
+            for (int i = 0; i < in_flight; ++i) {
+                const int index = first + i * threads;
+                const auto [destination, source] = locate(index < pieces ? index : first);
+                destinations[i] = destination;
+                values[i] = gather_piece(source);
+            }
+            WAVETILE_UNROLL
+            for (int i = 0; i < in_flight; ++i)
+                arch::store<arch::Space::lds>(destinations[i], values[i]);
         }
     }
 
@@ -120,6 +133,33 @@ public:
     Channels outputs;
 
 private:
+    struct LocatedPiece {
+        unsigned short* destination;
+        PieceSource source;
+    };
+
+    WAVETILE_DEVICE LocatedPiece locate_piece(const LdsImage& box, const Image& image,
+                                              const Pixel& corner, const Channels& channels,
+                                              int index) const {
+        const int channel = box.pieces.split_off(index) * piece_channels;
+        Pixel pixel = box.pixels.at(index);
+        auto* destination =
+            reinterpret_cast<unsigned short*>(lds_ + box.start + box.offset(pixel)) + channel;
+        WAVETILE_UNROLL
+        for (int axis = 0; axis < pixel.size(); ++axis) pixel[axis] += corner[axis];
+
+        PieceSource source{.data = arch::offset_by(static_cast<const unsigned short*>(image.data),
+                                                   image.offset(pixel) + channels.first + channel),
+                           .stride = 1,
+                           .first = 0,
+                           .end = image.contains(pixel) ? channels.count - channel : 0};
+        if (!box.is_vector && box.row.length > 0) {
+            source.first = -(box.row.first + box.row.step * pixel[0] + channel);
+            source.end = min(source.end, source.first + box.row.length);
+        }
+        return {destination, source};
+    }
+
     WAVETILE_DEVICE int* pixel_table() const { return reinterpret_cast<int*>(lds_); }
     WAVETILE_DEVICE int* term_table() const { return pixel_table() + instance.m * Pixel::size(); }
 

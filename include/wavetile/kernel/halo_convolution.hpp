@@ -74,15 +74,16 @@ private:
             const bool exists = output < block.outputs.count && tap_index < job.taps.count;
             const int first = output % Block::reader_outputs / instance.k * instance.k;
             const PieceSource source{
-                .data = arch::offset_by(static_cast<const unsigned short*>(filter.data), offset),
+                .data = arch::offset_by(static_cast<const unsigned short*>(filter.data),
+                                        offset - first * filter.input_stride),
                 .stride = filter.input_stride,
                 .first = first,
                 .end = exists ? first + stencil.inputs - input : 0};
-            Byte* destination = filters + index * widest_access_bytes;
+            auto* destination = reinterpret_cast<unsigned short*>(filters) + index * piece_channels;
             if (job.other.is_vector && exists) {
                 arch::start_copy_to_lds(destination, source.data, true);
             } else {
-                gather_piece(destination, source);
+                arch::store<arch::Space::lds>(destination, gather_piece(source));
             }
         }
     }

@@ -61,4 +61,78 @@ struct Repack {
     }
 };
 
+/// The way back, for a result: it reads the job's `destination`, and writes its `source`.
+template <class T, int wave_size>
+struct Unpack {
+    using Arguments = RepackJob;
+    using Lds = LdsTile<T, repack_tile, repack_tile>;
+    static constexpr int threads = repack_threads;
+    static constexpr int lds_bytes = Lds::bytes;
+    static constexpr bool starts_early = true;
+
+    WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {
+        return facts_of(target).wave_size == wave_size;
+    }
+
+    WAVETILE_DEVICE static void run(const Arguments& job, Byte* memory) {
+        int tile_row = arch::block_index();
+        const int first_column = job.tiles_across.split_off(tile_row) * repack_tile;
+        const int first_row = tile_row * repack_tile;
+        const MatrixMap& map = job.source.map;
+        const Lds lds(memory);
+
+        // A lane writes one row, so that a wave's stores go down a column.
+        const int row = arch::thread_index() % repack_tile;
+        const auto place = map.place<UnsignedLong, repack_shape, batch_side>(0) +
+                           map.place<UnsignedLong, repack_shape, row_side>(first_row + row);
+        T* line =
+            arch::offset_by(static_cast<T*>(const_cast<void*>(job.source.data)), place.offset);
+
+        begin_in_order(false);
+        read_tile(job, first_row, first_column, lds);
+        arch::block_barrier();
+        if (!place.is_inside) return;
+        WAVETILE_UNROLL
+        for (int pass = 0; pass < passes; ++pass) {
+            const int column = (arch::thread_index() / repack_tile * passes + pass) * vector;
+            const Vector<T, vector> elements = lds.template load<vector>(row, column);
+            WAVETILE_UNROLL
+            for (int i = 0; i < vector; ++i) {
+                const int at = first_column + column + i;
+                if (at >= map.columns()) continue;
+                Vector<T, 1> element{};
+                element.set(0, elements.get(i));
+                arch::store<arch::Space::global>(line + at * map.sides[column_side].strides[0],
+                                                 element);
+            }
+        }
+    }
+
+private:
+    static constexpr int vector = widest_access_bytes / sizeof(T);
+    static constexpr int lanes_across = repack_tile / vector;
+    static constexpr int passes = repack_tile * lanes_across / threads;
+
+    WAVETILE_DEVICE static void read_tile(const Arguments& job, int first_row, int first_column,
+                                          const Lds& lds) {
+        const int column = arch::thread_index() % lanes_across * vector;
+        const auto row = [](int pass) {
+            return (pass * threads + arch::thread_index()) / lanes_across;
+        };
+        Array<Vector<T, vector>, passes> loads{};
+        WAVETILE_UNROLL
+        for (int pass = 0; pass < passes; ++pass) {
+            if (first_row + row(pass) >= job.source.map.rows() ||
+                first_column + column >= job.pitch)
+                continue;
+            loads[pass] = arch::load<arch::Space::global, vector>(
+                static_cast<const T*>(job.destination) + Long{first_row + row(pass)} * job.pitch +
+                first_column + column);
+        }
+        WAVETILE_UNROLL
+        for (int pass = 0; pass < passes; ++pass)
+            arch::store<arch::Space::lds>(lds.at(row(pass), column), loads[pass]);
+    }
+};
+
 }  // namespace wavetile::detail

@@ -57,6 +57,9 @@ struct Schedule {
     int shares;
     FastDivisor share_steps;
     FastDivisor tile_pitch;
+    /// For split-K, the shared tiles and the shares of each.
+    FastDivisor tiles_in_step;
+    int parts;
     bool shares_straddle;
     /// Blocks or clusters. If they are fewer than the items, each takes every `workers`th.
     int workers;
@@ -75,7 +78,11 @@ struct Schedule {
         int tile = item;
         if (item >= whole_tiles) {
             const bool is_second_item = item - whole_tiles >= shares;
-            const int share = item - whole_tiles - (is_second_item ? shares : 0);
+            int share = item - whole_tiles - (is_second_item ? shares : 0);
+            // Neighbouring workers take the same steps of neighbouring tiles, and so the same
+            // operands.
+            const int tile_in_step = tiles_in_step.split_off(share);
+            share += tile_in_step * parts;
             // The last shares may start past the end, and are then empty.
             const int first = min(share * share_steps.divisor, shared_tiles * tile_pitch.divisor);
             const int shared_tile = tile_pitch.quotient(first) + (is_second_item ? 1 : 0);

@@ -143,6 +143,13 @@ struct LdsImage {
     Pixel pitches;
     /// Whether the pieces are whole and aligned in global memory.
     bool is_vector;
+    /// Where a pixel's run is a row of taps: it starts `first + step * x` elements into the image's
+    /// row, of which only `length` exist. All are 0 otherwise.
+    struct {
+        int first;
+        int step;
+        int length;
+    } row;
 
     WAVETILE_HOST_DEVICE constexpr int offset(const Pixel& pixel) const {
         int sum = 0;

@@ -65,6 +65,8 @@ struct Call {
     bool output_folds = true;
     /// For a direct kernel: the views are neither simplified nor cut.
     bool keeps_axes = false;
+    /// Set while `tensors` has the result in the workspace. Inputs are laid out like this one.
+    const StridedTensor* callers_result = nullptr;
     /// The kernel's `Extras`, but for the companions. Null while planning.
     const void* extras = nullptr;
     int extras_bytes = 0;

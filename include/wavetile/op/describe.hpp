@@ -56,6 +56,7 @@ WAVETILE_NOINLINE inline std::string name_of(const KernelRecord& kernel) {
     append(instance.output.order == MatrixOrder::row_major ? "n" : "m",
            has_vectors ? instance.output.vector : 0);
     if (instance.a.is_far) append("_far");
+    if (kernel.repacks_output) append("_packed");
     return name;
 }
 
@@ -75,12 +76,14 @@ WAVETILE_NOINLINE Summaries describe(const Strategy& strategy, const HelperKerne
     using Role = LaunchSummary::Role;
     const KernelRecord& kernel = *strategy.kernel;
     Summaries launches;
-    const auto repack = [&](const Repacking& repacking, const RepackJob&) {
+    const auto repack = [&](detail::Role role, const Repacking& repacking, const RepackJob&) {
         const bool transposes = repacking.source_order() == MatrixOrder::column_major;
         launches.push_back({.role = Role::repack,
-                            .instance = transposes ? "repack_transposing" : "repack",
+                            .instance = role == result ? "unpack"
+                                        : transposes   ? "repack_transposing"
+                                                       : "repack",
                             .blocks = static_cast<int>(repacking.blocks()),
-                            .threads = helpers.repack[0].threads});
+                            .threads = repack_threads});
         return Status{};
     };
     const auto gemm = [&](const GemmViews& views, const Division& division, LoweredGemm& lowered) {

@@ -12,6 +12,8 @@ struct HelperKernels {
     KernelEntry add_parts;
     /// By the source's order. Their addresses are null if no kernel uses TMA.
     Array<KernelEntry, 2> repack;
+    /// Null unless a kernel `repacks_output`.
+    KernelEntry unpack;
 };
 
 inline AddPartsJob add_parts_job(const GemmInstance& instance, const Division& division,
@@ -56,12 +58,14 @@ WAVETILE_NOINLINE inline Status for_each_launch(const Strategy& strategy,
                                                 const Device& device, void* workspace,
                                                 LaunchVisitor visit) {
     const KernelRecord& kernel = *strategy.kernel;
-    const auto repack = [&](const Repacking& repacking, const RepackJob& given) {
+    const auto repack = [&](Role role, const Repacking& repacking, const RepackJob& given) {
         LaunchArguments arguments;
         const RepackJob& job = arguments.start<RepackJob>() = given;
         arguments.note_address(&job.source.data);
         arguments.note_address(&job.destination);
-        const KernelEntry& entry = helpers.repack[static_cast<int>(repacking.source_order())];
+        const KernelEntry& entry = role == result
+                                       ? helpers.unpack
+                                       : helpers.repack[static_cast<int>(repacking.source_order())];
         return visit({entry, static_cast<int>(repacking.blocks()), false}, arguments, {});
     };
     const auto gemm = [&](const GemmViews&, const Division& division,

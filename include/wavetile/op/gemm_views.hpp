@@ -61,7 +61,11 @@ WAVETILE_NOINLINE inline void add_companions(const Call& call, Long gemm, Affine
         if (call.wants_where) add(call.input_count + which, coordinate, 1);
     }
     for (int i = 0; i < call.input_count; ++i) {
-        if (call.inputs[i].is_like_output) add(i, d, 1);
+        if (!call.inputs[i].is_like_output) continue;
+        StridedTensors tensors = call.tensors;
+        if (call.callers_result != nullptr) tensors[result] = *call.callers_result;
+        add(i, call.callers_result != nullptr ? call.contraction->view(result, gemm, tensors) : d,
+            1);
     }
 }
 

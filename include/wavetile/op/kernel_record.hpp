@@ -68,6 +68,7 @@ struct KernelRecord {
     bool is_swapped;
     /// Fills in the arguments, or names the rule that the views break.
     Status (*lower)(const KernelRecord&, const Call&, const GemmViews&, LoweredGemm&);
+    bool repacks_output;
 };
 
 /// With no padding.

@@ -68,7 +68,7 @@ class KernelTable {
             gemm_entry_of<target, typename Recipe::Kind, Instruction, Input,
                           list<target>.instances[all], Extras>(Iota<instance_field_count>{}),
             list<target>.instances[all], arithmetic, number_facts<typename Extras::Element>,
-            Recipe::is_swapped)...}};
+            Recipe::is_swapped, Recipe::tiling.repacks_output)...}};
         return {table.begin(), table.size()};
     }
 

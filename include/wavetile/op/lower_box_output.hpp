@@ -36,7 +36,8 @@ public:
             const InputSource& input = call_.inputs[boxed_input];
             BoxMap same_map{};
             TensorMapLayout input_layout;
-            if (!input.is_like_output || input.element_bytes != kernel_.output.bytes ||
+            if (!input.is_like_output || call_.callers_result != nullptr ||
+                input.element_bytes != kernel_.output.bytes ||
                 !lower(input.data, kernel_.instance.m, same_map, input_layout)) {
                 return;
             }

@@ -2,10 +2,37 @@
 // what lies where in LDS.
 #pragma once
 
+#include "wavetile/arch/memory.hpp"
 #include "wavetile/op/lower_stencil.hpp"
 #include "wavetile/op/stencil_costs.hpp"
 
 namespace wavetile::detail {
+
+/// Few channels would leave most of each piece empty. If the taps of a row lie end to end, they
+/// become one tap with all of their channels, on an image as wide as the output.
+inline void join_rows_of_taps(Stencil& stencil, LdsImage& halo, bool reads_filter) {
+    StencilFilter& filter = stencil.filter;
+    const int channels = stencil.inputs;
+    const Long row_length = Long{stencil.input.lengths[0]} * channels;
+    const bool is_filter_even =
+        !reads_filter || channels == 1 || filter.tap_strides[0] == channels * filter.input_stride;
+    if (stencil.groups != 1 || channels >= piece_channels || stencil.taps[0] < 2 ||
+        stencil.dilation[0] != 1 || stencil.input.strides[0] != channels || !is_filter_even) {
+        return;
+    }
+    halo.row.first = stencil.first[0] * channels;
+    halo.row.step = stencil.stride[0] * channels;
+    halo.row.length = static_cast<int>(row_length);
+    stencil.input.data = arch::offset_by(static_cast<const unsigned short*>(stencil.input.data),
+                                         Long{halo.row.first});
+    stencil.input.lengths[0] = stencil.output.lengths[0];
+    stencil.input.strides[0] = halo.row.step;
+    stencil.inputs *= stencil.taps[0];
+    stencil.first[0] = 0;
+    stencil.taps[0] = stencil.stride[0] = 1;
+    if (channels == 1) filter.input_stride = filter.tap_strides[0];
+    filter.tap_strides[0] = 0;
+}
 
 class HaloLowering {
 public:
@@ -13,6 +40,7 @@ public:
                                           const GemmViews& views, LoweredGemm& lowered) {
         auto& job = lowered.start<HaloJob>();
         WAVETILE_TRY(lower_stencil(kernel, call, views, job, lowered));
+        join_rows_of_taps(job.stencil, job.halo, !kernel.instance.is_filter_gradient);
         const HaloLowering lowering(kernel, job);
         WAVETILE_TRY(lowering.cut_into_slabs());
         const auto tile = lowering.best_tile();
@@ -65,7 +93,8 @@ private:
         const auto has_whole_runs = [&](int channels, int vector) {
             return channels * (slab_groups > 1 ? stencil_.groups : 1) % vector == 0;
         };
-        job_.halo.is_vector = has_whole_runs(stencil_.inputs, piece_channels) &&
+        job_.halo.is_vector = job_.halo.row.length == 0 &&
+                              has_whole_runs(stencil_.inputs, piece_channels) &&
                               is_aligned(stencil_.input, piece_channels, 2);
         if (!instance_.is_filter_gradient) {
             job_.output.is_vector &= has_whole_runs(stencil_.outputs, output_vector);

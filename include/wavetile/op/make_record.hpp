@@ -13,7 +13,7 @@ namespace wavetile::detail {
 
 constexpr KernelRecord record_of(const KernelEntry& entry, const GemmInstance& instance,
                                  const Arithmetic& arithmetic, const NumberFacts& output,
-                                 bool is_swapped) {
+                                 bool is_swapped, bool repacks_output) {
     KernelRecord record{
         .entry = entry,
         .instance = instance,
@@ -24,7 +24,8 @@ constexpr KernelRecord record_of(const KernelEntry& entry, const GemmInstance& i
         .output = output,
         .sum_bytes = arithmetic.sum_bytes,
         .is_swapped = is_swapped,
-        .lower = instance.main_loop == MainLoop::depthwise ? lower_depthwise : lower_loading};
+        .lower = instance.main_loop == MainLoop::depthwise ? lower_depthwise : lower_loading,
+        .repacks_output = repacks_output};
 #if !defined(WAVETILE_BACKEND_HIP)
     if (instance.main_loop == MainLoop::tma) record.lower = lower_tma;
     if (instance.main_loop == MainLoop::halo) record.lower = HaloLowering::lower;

@@ -40,6 +40,8 @@ inline Schedule with_split_k(Schedule schedule, int parts) {
     schedule.shares = schedule.shared_tiles * parts;
     schedule.share_steps = FastDivisor::of(share);
     schedule.tile_pitch = FastDivisor::of(share * parts);
+    schedule.tiles_in_step = FastDivisor::of(schedule.shared_tiles);
+    schedule.parts = parts;
     return schedule;
 }
 

@@ -28,8 +28,10 @@ struct Recipe {
     using Extras = ExtrasType;
     static constexpr Tiling tiling = wanted;
     static constexpr OperationTraits operation = KindType::traits();
-    static constexpr bool is_swapped = operation.is_swapped(tiling.swap_operands);
-    static constexpr OperationTraits traits = operation.swapped(is_swapped);
+    static constexpr OperationTraits as_written =
+        operation.with_output_repacked(tiling.repacks_output);
+    static constexpr bool is_swapped = as_written.is_swapped(tiling.swap_operands);
+    static constexpr OperationTraits traits = as_written.swapped(is_swapped);
 
     using Kind = KindType;
 

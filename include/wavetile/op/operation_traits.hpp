@@ -30,6 +30,13 @@ struct OperationTraits {
     bool prefers_tall_tiles = false;
     StencilKind stencil = StencilKind::none;
 
+    /// As a kernel with `Tiling::repacks_output` sees it.
+    constexpr OperationTraits with_output_repacked(bool is_repacked) const {
+        OperationTraits traits = *this;
+        if (is_repacked) traits.output_order = MatrixOrder::row_major;
+        return traits;
+    }
+
     /// Operands are ordered so that the output is contiguous along n, unless the user asks
     /// otherwise.
     constexpr bool is_swapped(bool swap_operands) const {

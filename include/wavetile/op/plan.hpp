@@ -13,11 +13,16 @@ namespace detail {
 
 template <class Recipe>
 constexpr HelperKernels helpers_of() {
-    HelperKernels helpers{.add_parts = entry_of<AddParts<typename Recipe::Extras>>(), .repack = {}};
+    HelperKernels helpers{
+        .add_parts = entry_of<AddParts<typename Recipe::Extras>>(), .repack = {}, .unpack = {}};
     if constexpr (KernelTable<Recipe>::uses_tma()) {
         using Bits = UnsignedOfSize<number_facts<typename Recipe::Input>.bytes>;
         helpers.repack = {entry_of<Repack<Bits, MatrixOrder::row_major, 32>>(),
                           entry_of<Repack<Bits, MatrixOrder::column_major, 32>>()};
+    }
+    if constexpr (Recipe::tiling.repacks_output) {
+        helpers.unpack =
+            entry_of<Unpack<UnsignedOfSize<sizeof(typename Recipe::Extras::Element)>, 32>>();
     }
     return helpers;
 }
@@ -64,7 +69,7 @@ public:
         return Plan(described, std::move(state));
     }
 
-    /// Only launches: it does not allocate or wait.
+    /// It does not wait, and allocates only for `PlanOptions::records_repeats`.
     Status run(const Tensors& tensors, const Workspace& workspace = {},
                Stream stream = nullptr) const {
         const auto binding = Recipe::binding(described_, tensors);

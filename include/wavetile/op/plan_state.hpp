@@ -8,6 +8,10 @@
 #include "wavetile/op/solution_name.hpp"
 #include "wavetile/op/tiling.hpp"
 
+#if defined(WAVETILE_BACKEND_CUDA)
+#include "wavetile/op/repeated_runs.hpp"
+#endif
+
 namespace wavetile::detail {
 
 inline Status check_workspace(const Workspace& workspace, Long needed_bytes) {
@@ -61,6 +65,10 @@ struct PlanState {
     Strategy strategy{};
     ChosenBy chosen_by = ChosenBy::estimate;
     PreparedLaunches prepared{};
+#if defined(WAVETILE_BACKEND_CUDA)
+    /// Copies of a plan share it. Null if every run is launched plainly.
+    std::shared_ptr<RepeatedRuns> repeated_runs{};
+#endif
 
     bool has_advisor() const { return advisor != nullptr && !operation.problem.empty(); }
 
@@ -130,12 +138,28 @@ struct PlanState {
         strategy.options.parts = chosen.parts;
         strategy.options.workspace_limit = chosen.workspace_bytes;
         prepared.prepare(strategy, helpers, call, device);
+#if defined(WAVETILE_BACKEND_CUDA)
+        const bool records = chosen.options.records_repeats && chosen.launches > 1;
+        repeated_runs = records ? std::make_shared<RepeatedRuns>() : nullptr;
+#endif
     }
 
     WAVETILE_NOINLINE Status run(const Call& call, const Workspace& workspace,
                                  Stream stream) const {
         WAVETILE_TRY(check_pointers(call, *strategy.kernel));
         WAVETILE_TRY(check_workspace(workspace, strategy.workspace_bytes));
+#if defined(WAVETILE_BACKEND_CUDA)
+        if (repeated_runs) {
+            return repeated_runs->run(call, workspace.data, stream,
+                                      [&](Stream into) { return launch(call, workspace, into); });
+        }
+#endif
+        return launch(call, workspace, stream);
+    }
+
+private:
+    WAVETILE_NOINLINE Status launch(const Call& call, const Workspace& workspace,
+                                    Stream stream) const {
         if (prepared.can_run(call)) return prepared.run(call, workspace.data, stream);
         const Long misalignment = (reinterpret_cast<Long>(call.tensors[first_operand].data) |
                                    reinterpret_cast<Long>(call.tensors[second_operand].data)) &

@@ -53,6 +53,9 @@ struct PlanOptions {
     /// Stored results are used only with `Split::automatic`.
     bool uses_stored_result = true;
     OnMiss on_miss = OnMiss::built_in;
+    /// On CUDA, a run of several launches that is repeated with the same arguments becomes a graph.
+    /// That spares the host most of its time, after one slow run that records it.
+    bool records_repeats = true;
 };
 
 /// Scratch memory on the device, aligned to 16 bytes. Its content before a run does not matter.
@@ -72,7 +75,7 @@ struct Workspace {
 /// One kernel launch of a plan.
 struct LaunchSummary {
     enum class Role {
-        repack,  ///< Copies a tensor into a layout that a faster kernel can read.
+        repack,  ///< Copies a tensor into or out of the layout that a faster kernel needs.
         gemm,
         add_parts,  ///< Finishes a split reduction.
     };

@@ -12,9 +12,10 @@ struct Strategy {
     /// By the operands' roles.
     Array<bool, 2> repacks{};
     PlanOptions options;
-    /// The workspace holds the repacked operands, and then the partial sums.
+    /// The workspace holds the repacked tensors, and then the partial sums.
     Long workspace_bytes = 0;
     double cycles = 0;
+    int launches = 0;
     /// What the options came to. It is `automatic` if the call's GEMMs differ in it.
     Split split = Split::none;
     int parts = 0;
@@ -75,7 +76,7 @@ WAVETILE_NOINLINE inline Result<Division> choose_division(const KernelRecord& ke
 
 /// What `walk` meets, in the order of launching.
 struct StrategyVisitor {
-    FunctionRef<Status(const Repacking&, const RepackJob&)> repack;
+    FunctionRef<Status(Role, const Repacking&, const RepackJob&)> repack;
     FunctionRef<Status(const GemmViews&, const Division&, LoweredGemm&)> gemm;
 };
 
@@ -101,10 +102,21 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
         }
         RepackJob job = repacking.job(call.tensors[role].data, workspace_at(used));
         job.joins_sibling = used > 0;
-        WAVETILE_TRY(visitor.repack(repacking, job));
+        WAVETILE_TRY(visitor.repack(role, repacking, job));
         call.tensors[role] = repacking.packed;
         call.tensors[role].data = workspace_at(used);
         used += padded_to_sections(repacking.bytes);
+    }
+    const StridedTensor callers_result = call.tensors[result];
+    Repacking unpacking{};
+    if (kernel.repacks_output && call.contraction->can_repack()) {
+        unpacking = plan_repacking(callers_result, MatrixOrder::row_major, kernel.output.bytes);
+    }
+    if (unpacking.is_possible()) {
+        call.callers_result = &callers_result;
+        call.tensors[result] = unpacking.packed;
+        call.tensors[result].data = workspace_at(used);
+        used += padded_to_sections(unpacking.bytes);
     }
     const auto limit =
         static_cast<Long>(min<std::size_t>(strategy.options.workspace_limit, Long{1} << 60));
@@ -115,7 +127,7 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
 
     LoweredGemm lowered;
     bool follows_whole_gemm = false;
-    return for_each_gemm(call, [&](const GemmViews& views) -> Status {
+    const auto visit_gemm = [&](const GemmViews& views) -> Status {
         WAVETILE_TRY(kernel.lower(kernel, call, views, lowered));
         const auto division =
             choose_division(kernel, lowered, strategy.options, limit - used, device);
@@ -126,15 +138,21 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
         lowered.schedule->joins_sibling = follows_whole_gemm && !division->is_split();
         follows_whole_gemm = !division->is_split();
         return visitor.gemm(views, *division, lowered);
-    });
+    };
+    WAVETILE_TRY(for_each_gemm(call, visit_gemm));
+    if (!unpacking.is_possible()) return {};
+    return visitor.repack(
+        result, unpacking,
+        unpacking.job(callers_result.data, const_cast<void*>(call.tensors[result].data)));
 }
 
-/// Fills in the strategy's cycles, workspace and split.
+/// Fills in the strategy's cycles, launches, workspace and split.
 WAVETILE_NOINLINE inline Status price(Strategy& strategy, const Call& call, const Device& device) {
     Long partial_bytes = 0;
-    const auto repack = [&](const Repacking& repacking, const RepackJob&) {
+    const auto repack = [&](Role, const Repacking& repacking, const RepackJob&) {
         strategy.workspace_bytes += padded_to_sections(repacking.bytes);
         strategy.cycles += copy_cycles(repacking.bytes, device);
+        ++strategy.launches;
         return Status{};
     };
     bool is_first = true;
@@ -157,6 +175,7 @@ WAVETILE_NOINLINE inline Status price(Strategy& strategy, const Call& call, cons
         }
         partial_bytes = max(partial_bytes, division.partial_bytes);
         strategy.cycles += division.cycles;
+        strategy.launches += division.is_split() ? 2 : 1;
         return Status{};
     };
     WAVETILE_TRY(walk(strategy, call, device, nullptr, {repack, gemm}));

@@ -163,6 +163,8 @@ constexpr Resolution resolve_for(MainLoop main_loop, const Tiling& tiling,
     if (min(min(min(tiling.m, tiling.n), min(tiling.k, tiling.stages)),
             min(min(tiling.waves_m, tiling.waves_n), tiling.cluster)) < 0) {
         result.broken_rule = TilingRule::sizes_are_positive;
+    } else if (tiling.repacks_output && main_loop != MainLoop::tma) {
+        result.broken_rule = TilingRule::repacks_for_tma;
     } else if (is_direct(main_loop)) {
         result.broken_rule = resolve_direct(result.instance, tiling, operation, arithmetic);
     } else if (main_loop == MainLoop::staged) {

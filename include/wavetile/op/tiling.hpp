@@ -25,6 +25,10 @@ struct Tiling {
     Loads loads = Loads::wide;
     /// Operands are ordered so that the output is contiguous along n. This exchanges them.
     bool swap_operands = false;
+    /// For a channels-first convolution with `MainLoop::tma`: a plan writes the result
+    /// channels-last into its workspace, and transposes it from there. It pays where the phases of
+    /// a strided backward pass would write every other element.
+    bool repacks_output = false;
     /// The staged main loop's grid of waves.
     int waves_m = 0;
     int waves_n = 0;

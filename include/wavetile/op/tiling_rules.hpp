@@ -22,6 +22,7 @@
     each(tma_reads_operands,                                                                            \
          "MainLoop::tma needs operands that are contiguous along k, unless they have 16 bits")          \
     each(cluster_fits, "a Tiling's cluster must be 1, or 2 with MainLoop::tma and a B that splits in two") \
+    each(repacks_for_tma, "only MainLoop::tma repacks its output")                                      \
     each(has_stencil, "MainLoop::halo and MainLoop::depthwise need a channels-last convolution")       \
     each(halo_fits,                                                                                     \
          "MainLoop::halo needs an NVIDIA target, a 16-bit type, an n of 8 to 64 that k divides, 16 to " \

@@ -97,6 +97,13 @@ inline Status launch(const KernelEntry& kernel, const void* arguments, int block
                    "launching a kernel");
 }
 
+/// Also true if that cannot be told.
+inline bool is_capturing(Stream stream) {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    return cudaStreamIsCapturing(stream, &status) != cudaSuccess ||
+           status != cudaStreamCaptureStatusNone;
+}
+
 template <class Function>
 Function* driver_function(const char* symbol) {
     void* address = nullptr;

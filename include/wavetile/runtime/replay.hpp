@@ -63,7 +63,10 @@ public:
         return timer->milliseconds();
     }
 
-    /// Runs it once.
+    /// Queues it on any stream.
+    Status launch(Stream stream) const { return launch_(stream); }
+
+    /// Runs it once, on the stream that it was recorded on.
     Result<double> milliseconds() const { return milliseconds_of(launch_, stream_); }
 
 private:

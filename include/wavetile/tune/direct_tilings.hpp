@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "wavetile/kernel/stencil.hpp"
+#include "wavetile/op/lower_halo.hpp"
 #include "wavetile/op/operation_traits.hpp"
 #include "wavetile/op/tiling.hpp"
 
@@ -32,8 +32,10 @@ inline void add_depthwise_tilings(const Stencil& stencil, std::vector<Tiling>& t
     }
 }
 
-inline void add_halo_tilings(const Stencil& stencil, StencilKind kind,
-                             std::vector<Tiling>& tilings) {
+inline void add_halo_tilings(Stencil stencil, StencilKind kind, std::vector<Tiling>& tilings) {
+    const bool suits_one_group = stencil.inputs < 64 || stencil.outputs <= 64;
+    LdsImage halo{};
+    join_rows_of_taps(stencil, halo, kind == StencilKind::convolution);
     struct Block {
         int pixels;
         int waves;
@@ -66,7 +68,7 @@ inline void add_halo_tilings(const Stencil& stencil, StencilKind kind,
     if (stencil.groups > 1 && is_power_of_two(stencil.outputs) && stencil.outputs <= 32) {
         offer(32, stencil.outputs);
         offer(64, stencil.outputs);
-    } else if (stencil.inputs < 64 || stencil.outputs <= 64) {
+    } else if (suits_one_group) {
         int outputs = piece_channels;
         while (outputs < min(stencil.outputs, 64)) outputs *= 2;
         offer(outputs, outputs);

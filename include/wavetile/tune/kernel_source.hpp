@@ -76,10 +76,12 @@ inline KernelOrder add_parts_order(const OperationRecord& operation) {
                      .starts_early = true});
 }
 
-inline KernelOrder repack_order(int element_bytes, MatrixOrder order) {
+/// `arguments` are the template's, between the element and the wave's size.
+inline KernelOrder repack_order(const std::string& kernel, int element_bytes,
+                                const std::string& arguments = "") {
     return order_of("repack", text_of<Identity>(),
-                    "wavetile::detail::Repack<wavetile::detail::UnsignedOfSize<" +
-                        std::to_string(element_bytes) + ">, " + spelled(order) + ", 32>",
+                    "wavetile::detail::" + kernel + "<wavetile::detail::UnsignedOfSize<" +
+                        std::to_string(element_bytes) + ">, " + arguments + "32>",
                     {.threads = repack_threads,
                      .lds_bytes = repack_tile * repack_tile * element_bytes,
                      .cluster = 1,

@@ -38,7 +38,8 @@ struct Task {
     }
 
     Result<OfferedKernel> kernel_for(const Tiling& tiling) const {
-        const OperationTraits& traits = state.operation.traits;
+        const OperationTraits traits =
+            state.operation.traits.with_output_repacked(tiling.repacks_output);
         const bool is_swapped = traits.is_swapped(tiling.swap_operands);
         const Arithmetic on_target = arithmetic(tiling.multiply);
         const auto [instance, broken_rule] = resolve(tiling, traits.swapped(is_swapped), on_target);
@@ -46,8 +47,9 @@ struct Task {
             return Status::unsupported("on {}, {}", facts_of(on_target.target).name,
                                        sentence_of(broken_rule));
         }
-        const KernelRecord record = record_of(unloaded_entry(instance, on_target), instance,
-                                              on_target, state.operation.output, is_swapped);
+        const KernelRecord record =
+            record_of(unloaded_entry(instance, on_target), instance, on_target,
+                      state.operation.output, is_swapped, tiling.repacks_output);
         const std::string name = name_of(record);
         for (const KernelRecord& built_in : state.built_in) {
             if (name_of(built_in) == name) return offered(built_in);
@@ -83,6 +85,13 @@ struct Task {
         for (const KernelRecord& built_in : state.built_in) all.push_back(offered(built_in));
         std::vector<Tiling> tilings = offered_tilings(arithmetic(multiply));
         for (const Tiling& tiling : stencil_tilings()) tilings.push_back(tiling);
+        if (call.contraction->gemm_count() > 1 &&
+            state.operation.traits.output_order == MatrixOrder::column_major) {
+            for (Tiling tiling : offered_tilings(arithmetic(multiply))) {
+                tiling.repacks_output = true;
+                if (!tiling.swap_operands) tilings.push_back(tiling);
+            }
+        }
         for (Tiling tiling : tilings) {
             tiling.multiply = multiply;
             auto kernel = kernel_for(tiling);
@@ -149,23 +158,27 @@ private:
                                   !arithmetic(Multiply::matrix_core).instruction.is_fma;
         return {.name = name_of(record),
                 .record = record,
-                .tiling = {
-                    .m = instance.m,
-                    .n = instance.n,
-                    .k = instance.k,
-                    .main_loop = instance.main_loop,
-                    .multiply = avoids_cores ? Multiply::fma : Multiply::matrix_core,
-                    .loads = instance.a.is_far ? Loads::narrow : Loads::wide,
-                    .swap_operands = record.is_swapped != state.operation.traits.is_swapped(false),
-                    .waves_m = is_staged || is_halo ? instance.waves_m : 0,
-                    .waves_n = is_staged ? instance.waves_n : 0,
-                    .stages = is_asynchronous(instance.main_loop) ? instance.stages : 0,
-                    .cluster = instance.cluster > 1 ? instance.cluster : 0,
-                    .blocks_per_unit = is_halo ? instance.blocks_per_unit : 0,
-                    .wave_rows = instance.wave_rows,
-                    .taps_down = instance.taps_down,
-                    .taps_across = instance.taps_across,
-                    .stride = instance.stride}};
+                .tiling = {.m = instance.m,
+                           .n = instance.n,
+                           .k = instance.k,
+                           .main_loop = instance.main_loop,
+                           .multiply = avoids_cores ? Multiply::fma : Multiply::matrix_core,
+                           .loads = instance.a.is_far ? Loads::narrow : Loads::wide,
+                           .swap_operands =
+                               record.is_swapped !=
+                               state.operation.traits.with_output_repacked(record.repacks_output)
+                                   .is_swapped(false),
+                           .repacks_output = record.repacks_output,
+                           .waves_m = is_staged || is_halo ? instance.waves_m : 0,
+                           .waves_n = is_staged ? instance.waves_n : 0,
+                           .stages = is_asynchronous(instance.main_loop) ? instance.stages : 0,
+                           .cluster = instance.cluster > 1 ? instance.cluster : 0,
+
+                           .blocks_per_unit = is_halo ? instance.blocks_per_unit : 0,
+                           .wave_rows = instance.wave_rows,
+                           .taps_down = instance.taps_down,
+                           .taps_across = instance.taps_across,
+                           .stride = instance.stride}};
     }
 };
 

@@ -60,7 +60,8 @@ inline std::vector<Tiling> offered_tilings(const Arithmetic& arithmetic) {
 inline std::optional<Tiling> tiling_in_name(const std::string& name) {
     Tiling tiling{
         .multiply = name.starts_with("staged_fma_") ? Multiply::fma : Multiply::matrix_core,
-        .loads = name.ends_with("_far") ? Loads::narrow : Loads::wide};
+        .loads = name.ends_with("_far") ? Loads::narrow : Loads::wide,
+        .repacks_output = name.ends_with("_packed")};
     for (int i = 0; i < main_loop_names.size(); ++i) {
         if (name.starts_with(main_loop_names[i])) tiling.main_loop = static_cast<MainLoop>(i);
     }

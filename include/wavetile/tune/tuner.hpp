@@ -45,7 +45,9 @@ public:
         : given_(given),
           task_(without_epilogue(given)),
           options_(options),
-          plan_options_{.workspace_limit = options.workspace_limit, .alignment = options.alignment},
+          plan_options_{.workspace_limit = options.workspace_limit,
+                        .alignment = options.alignment,
+                        .records_repeats = false},
           start_(Deadline::clock::now()) {
         task_.call = PlanState::as_planned(task_.call, plan_options_);
     }

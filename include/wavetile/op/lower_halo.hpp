@@ -2,7 +2,6 @@
 // what lies where in LDS.
 #pragma once
 
-#include "wavetile/arch/memory.hpp"
 #include "wavetile/op/lower_stencil.hpp"
 #include "wavetile/op/stencil_costs.hpp"
 
@@ -23,8 +22,7 @@ inline void join_rows_of_taps(Stencil& stencil, LdsImage& halo, bool reads_filte
     halo.row.first = stencil.first[0] * channels;
     halo.row.step = stencil.stride[0] * channels;
     halo.row.length = static_cast<int>(row_length);
-    stencil.input.data = arch::offset_by(static_cast<const unsigned short*>(stencil.input.data),
-                                         Long{halo.row.first});
+    stencil.input.data = moved_by(stencil.input.data, 2 * Long{halo.row.first});
     stencil.input.lengths[0] = stencil.output.lengths[0];
     stencil.input.strides[0] = halo.row.step;
     stencil.inputs *= stencil.taps[0];

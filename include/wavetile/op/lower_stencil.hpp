@@ -6,6 +6,11 @@
 
 namespace wavetile::detail {
 
+inline const void* moved_by(const void* data, Long bytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): while planning, the tensors are not real.
+    return reinterpret_cast<const void*>(reinterpret_cast<Long>(data) + bytes);
+}
+
 class StencilReader {
 public:
     WAVETILE_NOINLINE static Result<Stencil> read(const GemmViews& views, bool is_filter_gradient,
@@ -76,9 +81,7 @@ private:
     }
 
     const void* element(const void* data, Long offset) const {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): while planning, the tensors are not real.
-        return reinterpret_cast<const void*>(reinterpret_cast<Long>(data) +
-                                             offset * element_bytes_);
+        return moved_by(data, offset * element_bytes_);
     }
 
     void read_input(const AffineMatrix& patches, const void* data) {

@@ -1,7 +1,5 @@
-// Runs a strategy: either working out its launches on the way, or from a list that a plan keeps.
+// Runs a strategy, working out its launches on the way.
 #pragma once
-
-#include <vector>
 
 #include "wavetile/op/planner.hpp"
 
@@ -96,70 +94,5 @@ WAVETILE_NOINLINE inline Status execute(const Strategy& strategy, const HelperKe
             return send(launch, call, arguments, companions, stream);
         });
 }
-
-/// Launches that were worked out for stand-ins of the three tensors and the workspace. They serve
-/// tensors that are aligned to 16 bytes, unless the epilogue has inputs: their strides come with
-/// each run.
-class PreparedLaunches {
-public:
-    WAVETILE_NOINLINE void prepare(const Strategy& strategy, const HelperKernels& helpers,
-                                   Call call, const Device& device) {
-        launches_.clear();
-        if (call.input_count > 0 || call.wants_where ||
-            strategy.options.alignment < widest_access_bytes)
-            return;
-        for (const Role role : {first_operand, second_operand, result})
-            call.tensors[role].data = stand_in(role);
-        const Status status = for_each_launch(
-            strategy, helpers, call, device, stand_in(workspace_index),
-            [&](const Launch& launch, LaunchArguments& arguments, const Companions&) {
-                launches_.push_back({launch, arguments});
-                return launches_.size() <= most_launches ? Status{}
-                                                         : Status::unsupported("too many to keep");
-            });
-        if (!status) launches_ = {};
-    }
-
-    bool can_run(const Call& call) const {
-        Long addresses = 0;
-        for (const StridedTensor& tensor : call.tensors)
-            addresses |= reinterpret_cast<Long>(tensor.data);
-        return !launches_.empty() && addresses % widest_access_bytes == 0;
-    }
-
-    WAVETILE_NOINLINE Status run(const Call& call, const void* workspace, Stream stream) const {
-        const Array<const void*, 4> bases{call.tensors[first_operand].data,
-                                          call.tensors[second_operand].data,
-                                          call.tensors[result].data, workspace};
-        const auto moved = [&](const void* address) {
-            const Long index = reinterpret_cast<Long>(address) / spacing;
-            return at(reinterpret_cast<Long>(bases[static_cast<int>(index)]) +
-                      reinterpret_cast<Long>(address) - reinterpret_cast<Long>(stand_in(index)));
-        };
-        for (const Prepared& prepared : launches_) {
-            LaunchArguments arguments = prepared.arguments;
-            arguments.move_addresses(moved);
-            WAVETILE_TRY(send(prepared.launch, call, arguments, {}, stream));
-        }
-        return {};
-    }
-
-private:
-    struct Prepared {
-        Launch launch;
-        LaunchArguments arguments;
-    };
-
-    static constexpr std::size_t most_launches = 32;
-    static constexpr int workspace_index = 3;
-    /// Each stand-in lies in the middle of a range this long, which no tensor could fill.
-    static constexpr Long spacing = Long{1} << 60;
-
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    static void* at(Long address) { return reinterpret_cast<void*>(address); }
-    static void* stand_in(Long index) { return at(index * spacing + spacing / 2); }
-
-    std::vector<Prepared> launches_;
-};
 
 }  // namespace wavetile::detail

@@ -69,7 +69,7 @@ public:
         return Plan(described, std::move(state));
     }
 
-    /// It does not wait, and allocates only for `PlanOptions::records_repeats`.
+    /// It does not wait for the device. The first run works out the launches for the later ones.
     Status run(const Tensors& tensors, const Workspace& workspace = {},
                Stream stream = nullptr) const {
         const auto binding = Recipe::binding(described_, tensors);

@@ -5,6 +5,7 @@
 #include "wavetile/op/describe.hpp"
 #include "wavetile/op/epilogue_text.hpp"
 #include "wavetile/op/operation_traits.hpp"
+#include "wavetile/op/prepared_launches.hpp"
 #include "wavetile/op/solution_name.hpp"
 #include "wavetile/op/tiling.hpp"
 
@@ -64,9 +65,10 @@ struct PlanState {
     KernelList kernels{};
     Strategy strategy{};
     ChosenBy chosen_by = ChosenBy::estimate;
-    PreparedLaunches prepared{};
+    /// Copies of a plan share these.
+    std::shared_ptr<LatestLaunches> latest_launches{};
 #if defined(WAVETILE_BACKEND_CUDA)
-    /// Copies of a plan share it. Null if every run is launched plainly.
+    /// Null if every run is launched plainly.
     std::shared_ptr<RepeatedRuns> repeated_runs{};
 #endif
 
@@ -126,18 +128,18 @@ struct PlanState {
         const auto chosen = choose_strategy(offered, call, options, device);
         if (!chosen) return chosen.status();
         kernels = offered;
-        adopt(*chosen, call);
+        adopt(*chosen);
         return {};
     }
 
     /// The helpers that it needs must be there.
-    void adopt(const Strategy& chosen, const Call& call) {
+    void adopt(const Strategy& chosen) {
         strategy = chosen;
         // So that a run makes no choice again, and keeps to the workspace whatever its inputs are.
         strategy.options.split = chosen.split;
         strategy.options.parts = chosen.parts;
         strategy.options.workspace_limit = chosen.workspace_bytes;
-        prepared.prepare(strategy, helpers, call, device);
+        latest_launches = std::make_shared<LatestLaunches>();
 #if defined(WAVETILE_BACKEND_CUDA)
         const bool records = chosen.options.records_repeats && chosen.launches > 1;
         repeated_runs = records ? std::make_shared<RepeatedRuns>() : nullptr;
@@ -160,7 +162,11 @@ struct PlanState {
 private:
     WAVETILE_NOINLINE Status launch(const Call& call, const Workspace& workspace,
                                     Stream stream) const {
-        if (prepared.can_run(call)) return prepared.run(call, workspace.data, stream);
+        if (strategy.options.alignment >= widest_access_bytes &&
+            PreparedLaunches::could_serve(call)) {
+            const auto prepared = latest_launches->for_call(strategy, helpers, call, device);
+            if (!prepared->is_empty()) return prepared->run(call, workspace.data, stream);
+        }
         const Long misalignment = (reinterpret_cast<Long>(call.tensors[first_operand].data) |
                                    reinterpret_cast<Long>(call.tensors[second_operand].data)) &
                                   (min(strategy.options.alignment, widest_access_bytes) - 1);

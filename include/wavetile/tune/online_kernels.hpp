@@ -161,7 +161,7 @@ inline Result<PlanState> state_with(const Task& task, const OfferedKernel& kerne
                                   }));
     Strategy loaded = strategy;
     loaded.kernel = online.keep(record);
-    state.adopt(loaded, task.call);
+    state.adopt(loaded);
     state.kernels = {state.strategy.kernel, 1};
     return state;
 }

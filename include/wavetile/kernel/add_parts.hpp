@@ -36,28 +36,35 @@ private:
         int team = arch::thread_index();
         const int vector = job.vectors_per_block.split_off(team);
         int shared_tile = arch::block_index();
-        int line = job.blocks_per_tile.split_off(shared_tile) * vectors + vector;
-        const int column = job.vectors_per_line.split_off(line) * width;
+        int first_line = job.blocks_per_tile.split_off(shared_tile) * vectors + vector;
+        const int column = job.vectors_per_line.split_off(first_line) * width;
+        first_line *= job.lines_per_lane;
 
         const Schedule& schedule = job.schedule;
         const TilePosition tile = schedule.order.position(schedule.whole_tiles + shared_tile);
-        const ColumnWriter<width, any_shape, Extras> writer(
-            job.output, extras, tile.batch,
-            (job.is_transposed ? tile.row : tile.column) * job.tile_columns + column);
-        const int output_line =
-            (job.is_transposed ? tile.column : tile.row) * job.tile_lines + line;
-        const bool is_wanted = line < job.tile_lines && writer.has_line(output_line);
+        const int output_column =
+            (job.is_transposed ? tile.row : tile.column) * job.tile_columns + column;
+        const ColumnWriter<width, any_shape, Extras> writer(job.output, extras, tile.batch,
+                                                            output_column);
+        const int tile_start = (job.is_transposed ? tile.column : tile.row) * job.tile_lines;
+        const int lines = output_column < job.output.map.columns()
+                              ? min(job.tile_lines, job.output.map.rows() - tile_start)
+                              : 0;
+        const int first_slot = schedule.first_slot(shared_tile) + team;
+        const int last_slot = schedule.last_slot(shared_tile);
+        const int teams = job.vectors_per_block.quotient(threads);
 
         begin_in_order(false);
-        Vector<Sum, width> total{};
-        if (is_wanted) {
-            const int teams = job.vectors_per_block.quotient(threads);
-            total = add_slots<width>(job, line * job.tile_columns + column,
-                                     schedule.first_slot(shared_tile) + team,
-                                     schedule.last_slot(shared_tile), teams);
+        WAVETILE_NO_UNROLL
+        for (int line = first_line; line < first_line + job.lines_per_lane; ++line) {
+            Vector<Sum, width> total{};
+            if (line < lines) {
+                total = add_slots<width>(job, line * job.tile_columns + column, first_slot,
+                                         last_slot, teams);
+            }
+            if (teams > 1) add_teams(total, reinterpret_cast<Sum*>(lds), vectors);
+            if (line < lines && team == 0) writer.write(tile_start + line, [&] { return total; });
         }
-        if (vectors < threads) add_teams(total, reinterpret_cast<Sum*>(lds), vectors);
-        if (is_wanted && team == 0) writer.write(output_line, [&] { return total; });
     }
 
     template <int width>
@@ -65,17 +72,18 @@ private:
                                                         int first, int last, int step) {
         // The kernel is short, so it is as slow as its longest chain of loads.
         constexpr int loads_in_flight = 4;
-        const Sum* parts = static_cast<const Sum*>(job.output.partial_sums) + offset;
+        const Long slot_size = Long{job.tile_lines} * job.tile_columns;
+        const Sum* part = arch::offset_by(static_cast<const Sum*>(job.output.partial_sums),
+                                          offset + first * slot_size);
         Vector<Sum, width> total{};
         WAVETILE_NO_UNROLL
         for (; first <= last; first += loads_in_flight * step) {
             Array<Vector<Sum, width>, loads_in_flight> loaded{};
             WAVETILE_UNROLL
-            for (int i = 0; i < loads_in_flight; ++i) {
-                const Long slot = first + i * step;
-                if (slot > last) continue;
-                loaded[i] = arch::load<arch::Space::global, width>(parts + slot * job.tile_lines *
-                                                                               job.tile_columns);
+            for (int i = 0; i < loads_in_flight;
+                 ++i, part = arch::offset_by(part, step * slot_size)) {
+                if (first + i * step <= last)
+                    loaded[i] = arch::load<arch::Space::global, width>(part);
             }
             WAVETILE_UNROLL
             for (int i = 0; i < loads_in_flight; ++i) add_to(total, loaded[i]);

@@ -101,6 +101,8 @@ struct alignas(16) AddPartsJob {
     FastDivisor vectors_per_line;
     /// If they are fewer than the threads, several lanes share out each vector's slots.
     FastDivisor vectors_per_block;
+    /// More than 1 only where lanes do not share slots.
+    int lines_per_lane;
     int tile_lines;
     int tile_columns;
     bool is_transposed;

@@ -90,13 +90,18 @@ private:
             WAVETILE_NO_UNROLL
             for (int first = lane / lanes_across; first < output_box_lines;
                  first += stores_in_flight * lanes_down) {
+                Array<Vector<unsigned short, width>, stores_in_flight> values{};
+                Array<UnsignedLong, stores_in_flight> starts{};
                 WAVETILE_UNROLL
                 for (int i = 0; i < stores_in_flight; ++i) {
                     const int line = first + i * lanes_down;
-                    const auto values = box.load<width>(line, column);
-                    const auto offset = arch::load<arch::Space::lds, 1>(offsets + line).get(0);
-                    if (offset == outside) continue;
-                    arch::store<arch::Space::global>(arch::offset_by(data, offset), values);
+                    values[i] = box.load<width>(line, column);
+                    starts[i] = arch::load<arch::Space::lds, 1>(offsets + line).get(0);
+                }
+                WAVETILE_UNROLL
+                for (int i = 0; i < stores_in_flight; ++i) {
+                    if (starts[i] == outside) continue;
+                    arch::store<arch::Space::global>(arch::offset_by(data, starts[i]), values[i]);
                 }
             }
         }

@@ -1,42 +1,15 @@
-// What the halo kernels share: a block's slab of channels, its tables in LDS, and the loading of
-// pixels.
+// What the halo kernels share: a block's slab of channels, and its tables in LDS.
 //
 // A tile has at most `m` pixels, and a slab `n` output channels. Each `k` of these read the same
 // input channels. If `k` is `n` the slab is part of one group; otherwise it is groups of `k`
 // outputs.
 #pragma once
 
-#include "wavetile/arch/memory.hpp"
 #include "wavetile/arch/mma_sync.hpp"
-#include "wavetile/arch/warp_lds.hpp"
+#include "wavetile/kernel/halo_loader.hpp"
 #include "wavetile/kernel/launch_order.hpp"
-#include "wavetile/kernel/stencil.hpp"
 
 namespace wavetile::detail {
-
-/// Elements of a piece, of which those from `first` to `end` exist and the rest are zero.
-struct PieceSource {
-    const unsigned short* data;
-    Long stride;
-    int first;
-    int end;
-};
-
-WAVETILE_DEVICE Vector<unsigned short, piece_channels> gather_piece(const PieceSource& source) {
-    // All the loads come first, or each would be waited for.
-    Array<Vector<unsigned short, 1>, piece_channels> elements{};
-    WAVETILE_UNROLL
-    for (int i = 0; i < piece_channels; ++i) {
-        const unsigned short* element = arch::offset_by(source.data, i * source.stride);
-        if ((i >= source.first) & (i < source.end)) {
-            elements[i] = arch::load<arch::Space::global, 1>(element);
-        }
-    }
-    Vector<unsigned short, piece_channels> piece{};
-    WAVETILE_UNROLL
-    for (int i = 0; i < piece_channels; ++i) piece.set(i, elements[i].get(0));
-    return piece;
-}
 
 template <GemmInstance instance>
 class HaloBlock {
@@ -45,11 +18,6 @@ public:
     /// The outputs that one `mma.sync` operand of inputs serves. Smaller groups share a piece.
     static constexpr int reader_outputs = max<int>(instance.k, piece_channels);
     static constexpr int readers = instance.n / reader_outputs;
-
-    struct Channels {
-        int first;
-        int count;
-    };
 
     WAVETILE_DEVICE HaloBlock(const HaloJob& job, Byte* lds) : job_(job), lds_(lds) {
         const Stencil& stencil = job.stencil;
@@ -90,35 +58,7 @@ public:
 
     WAVETILE_DEVICE void start_loading(const LdsImage& box, const Image& image, const Pixel& corner,
                                        const Channels& channels) const {
-        const int pieces = box.pixels.count * box.pieces.divisor;
-        const auto locate = [&](int index) {
-            return locate_piece(box, image, corner, channels, index);
-        };
-        if (box.is_vector) {
-            WAVETILE_NO_UNROLL
-            for (int index = arch::thread_index(); index < pieces; index += threads) {
-                const auto [destination, source] = locate(index);
-                arch::start_copy_to_lds(destination, source.end > 0 ? source.data : image.data,
-                                        source.end > 0);
-            }
-            return;
-        }
-        constexpr int in_flight = 2;
-        WAVETILE_NO_UNROLL
-        for (int first = arch::thread_index(); first < pieces; first += in_flight * threads) {
-            Array<unsigned short*, in_flight> destinations{};
-            Array<Vector<unsigned short, piece_channels>, in_flight> values{};
-            WAVETILE_UNROLL
-            for (int i = 0; i < in_flight; ++i) {
-                const int index = first + i * threads;
-                const auto [destination, source] = locate(index < pieces ? index : first);
-                destinations[i] = destination;
-                values[i] = gather_piece(source);
-            }
-            WAVETILE_UNROLL
-            for (int i = 0; i < in_flight; ++i)
-                arch::store<arch::Space::lds>(destinations[i], values[i]);
-        }
+        HaloLoader<threads>(box, image, corner, channels, lds_).start();
     }
 
     WAVETILE_DEVICE static void finish_loading() {
@@ -133,37 +73,13 @@ public:
     Channels outputs;
 
 private:
-    struct LocatedPiece {
-        unsigned short* destination;
-        PieceSource source;
-    };
-
-    WAVETILE_DEVICE LocatedPiece locate_piece(const LdsImage& box, const Image& image,
-                                              const Pixel& corner, const Channels& channels,
-                                              int index) const {
-        const int channel = box.pieces.split_off(index) * piece_channels;
-        Pixel pixel = box.pixels.at(index);
-        auto* destination =
-            reinterpret_cast<unsigned short*>(lds_ + box.start + box.offset(pixel)) + channel;
-        WAVETILE_UNROLL
-        for (int axis = 0; axis < pixel.size(); ++axis) pixel[axis] += corner[axis];
-
-        PieceSource source{.data = arch::offset_by(static_cast<const unsigned short*>(image.data),
-                                                   image.offset(pixel) + channels.first + channel),
-                           .stride = 1,
-                           .first = 0,
-                           .end = image.contains(pixel) ? channels.count - channel : 0};
-        if (!box.is_vector && box.row.length > 0) {
-            source.first = -(box.row.first + box.row.step * pixel[0] + channel);
-            source.end = min(source.end, source.first + box.row.length);
-        }
-        return {destination, source};
-    }
-
     WAVETILE_DEVICE int* pixel_table() const { return reinterpret_cast<int*>(lds_); }
     WAVETILE_DEVICE int* term_table() const { return pixel_table() + instance.m * Pixel::size(); }
 
     WAVETILE_DEVICE void fill_tables() const {
+        HaloLoader<threads>::fill_table(job_.halo, job_.stencil.input, lds_);
+        if constexpr (instance.is_filter_gradient)
+            HaloLoader<threads>::fill_table(job_.other, job_.stencil.output, lds_);
         WAVETILE_NO_UNROLL
         for (int row = arch::thread_index(); row < instance.m; row += threads) {
             Pixel pixel = job_.tile_pixels.at(row);

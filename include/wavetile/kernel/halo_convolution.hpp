@@ -21,6 +21,8 @@ public:
             rows[down] = block.halo_offset(first_row + 16 * down + lane() % 16);
         }
 
+        arch::block_barrier();
+
         begin_in_order(job.schedule.joins_sibling);
         load_filters(job, block, lds + job.other.start);
         WAVETILE_NO_UNROLL
@@ -97,6 +99,7 @@ private:
                 widest_access_bytes;
         const int own_group = lane() % 4 * groups_per_piece / 4;
         Array<Sums, groups_per_piece> sums{};
+        int term_offset = block.term_offset(min(lane() / 16, job.terms()));
         WAVETILE_NO_UNROLL
         for (int term = 0; term < job.terms(); term += 2) {
             Array<Array<Word, 4>, ceil_div(blocks_across, 2)> weights{};
@@ -105,7 +108,8 @@ private:
                 weights[i] = arch::load_matrices(filters + (term * instance.n + 16 * i) *
                                                                widest_access_bytes);
             }
-            const Byte* inputs = lds + block.term_offset(term + lane() / 16);
+            const Byte* inputs = lds + term_offset;
+            term_offset = block.term_offset(min(term + 2 + lane() / 16, job.terms()));
             WAVETILE_UNROLL
             for (int i = 0; i < Block::readers * blocks_down; ++i) {
                 const int reader = i / blocks_down, down = i % blocks_down;

@@ -76,6 +76,10 @@ private:
         const Byte* gradients =
             lds + job.other.start + lane() % 16 * pitch +
             (reader * blocks_across + lane() / 16 % blocks_across) * widest_access_bytes;
+        const auto offset_of = [&](int row) {
+            return block.pixel_of(row % instance.m + lane() / 16 * 8 + lane() % 8)[0];
+        };
+        int pixel_offset = offset_of(0);
         WAVETILE_NO_UNROLL
         for (int row = 0; row < job.tile_pixels.count; row += 16) {
             Array<Array<Word, 4>, ceil_div(blocks_across, 2)> outputs{};
@@ -84,7 +88,8 @@ private:
                 outputs[i] = arch::load_matrices<true>(gradients + row * pitch +
                                                        2 * i * widest_access_bytes);
             }
-            const Byte* pixels = lds + block.pixel_of(row + lane() / 16 * 8 + lane() % 8)[0];
+            const Byte* pixels = lds + pixel_offset;
+            pixel_offset = offset_of(row + 16);
             WAVETILE_UNROLL
             for (int down = 0; down < blocks_down; ++down) {
                 const auto inputs = arch::load_matrices<true>(pixels + terms[down]);

@@ -32,15 +32,11 @@ public:
         }
     }
 
-    WAVETILE_DEVICE bool has_line(int line) const {
-        return output_.map.contains(place_ + place<row_side>(line));
-    }
-
     /// Calls `get_sums()` for a `Vector` of them, unless the elements are outside the output.
     WAVETILE_DEVICE void write(int line, auto get_sums) const {
         if constexpr (OneOf<typename Extras::OutputView, Affine>) {
             write(split<row_side>(line), get_sums);
-        } else if (has_line(line)) {
+        } else if (output_.map.contains(place_ + place<row_side>(line))) {
             const Location<Long> location =
                 locate_element(extras_.output_view, batch_, line, column_);
             if (location.is_valid) store(location.offset, split<row_side>(line), get_sums());

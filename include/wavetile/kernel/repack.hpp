@@ -96,14 +96,17 @@ struct Unpack {
         for (int pass = 0; pass < passes; ++pass) {
             const int column = (arch::thread_index() / repack_tile * passes + pass) * vector;
             const Vector<T, vector> elements = lds.template load<vector>(row, column);
-            WAVETILE_UNROLL
-            for (int i = 0; i < vector; ++i) {
-                const int at = first_column + column + i;
-                if (at >= map.columns()) continue;
+            const Long stride = map.sides[column_side].strides[0];
+            T* first = arch::offset_by(line, (first_column + column) * stride);
+            const auto write = [&](int i) {
                 Vector<T, 1> element{};
                 element.set(0, elements.get(i));
-                arch::store<arch::Space::global>(line + at * map.sides[column_side].strides[0],
-                                                 element);
+                arch::store<arch::Space::global>(first + i * stride, element);
+            };
+            const int count = map.columns() - first_column - column;
+            WAVETILE_UNROLL
+            for (int i = 0; i < vector; ++i) {
+                if (i < count) write(i);
             }
         }
     }

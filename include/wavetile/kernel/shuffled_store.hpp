@@ -40,9 +40,6 @@ public:
     WAVETILE_DEVICE static void store(const Sums& sums, const WaveCorner& corner,
                                       const Output& output, const Extras& extras,
                                       Byte* patch_memory) {
-        if constexpr (saves_from_registers) {
-            if (corner.work.slot >= 0) return save_from_registers(sums, corner, output);
-        }
         auto* patch = reinterpret_cast<Sum*>(patch_memory);
         WAVETILE_NO_UNROLL
         for (int piece = 0; piece < pieces; ++piece) {
@@ -53,7 +50,7 @@ public:
 
             write_to_patch(sums, piece, patch, Iota<pieces>{});
             arch::wave_barrier();
-            if (!saves_from_registers && corner.work.slot >= 0) {
+            if (corner.work.slot >= 0) {
                 save_partial_sums(patch, place, corner.work.slot, output);
             } else if (instance.output.vector > 1 && output.is_vector) {
                 finish<instance.output.vector>(patch, place, output, extras);
@@ -67,8 +64,6 @@ public:
 private:
     static constexpr int tile_rows = instance.m * instance.cluster;
     static constexpr int tile_columns = instance.n;
-    /// Partial sums need no epilogue, and `wgmma`'s layout fills whole sectors in either order.
-    static constexpr bool saves_from_registers = is_asynchronous(instance.main_loop);
 
     /// A piece's corner in the output's map, and its offset within a slot.
     struct Piece {
@@ -130,33 +125,6 @@ private:
         WAVETILE_NO_UNROLL
         for (int line = cursor.first_line; line < lines; line += cursor.line_step) {
             writer.write(piece.line + line, [&] { return cursor.read(patch, line); });
-        }
-    }
-
-    WAVETILE_DEVICE static void save_from_registers(const Sums& sums, const WaveCorner& corner,
-                                                    const Output& output) {
-        const int lane = arch::lane_index<Sums::wave_size>();
-        Sum* slot = static_cast<Sum*>(output.partial_sums) +
-                    Long{corner.work.slot} * tile_rows * tile_columns;
-        WAVETILE_UNROLL
-        for (int half = 0; half < 2 * Sums::blocks_down; ++half) {
-            const int row = corner.row + Sums::output_row(half / 2 * 16) + half % 2 * 8 + lane / 4;
-            const Piece first = locate(corner.work, row, lane % 4 * 2);
-            if (first.line >= output.map.rows() || first.column >= output.map.columns()) continue;
-            WAVETILE_UNROLL
-            for (int across = 0; across < Sums::blocks_across; ++across) {
-                const auto& held = sums.blocks[half / 2][across];
-                const Array<Sum, 2> pair{held[half % 2 * 2], held[half % 2 * 2 + 1]};
-                Sum* place =
-                    slot + first.slot_offset + 8 * across * (is_transposed ? tile_rows : 1);
-                if constexpr (is_transposed) {
-                    arch::store<arch::Space::global>(place, bit_cast<Vector<Sum, 1>>(pair[0]));
-                    arch::store<arch::Space::global>(place + tile_rows,
-                                                     bit_cast<Vector<Sum, 1>>(pair[1]));
-                } else {
-                    arch::store<arch::Space::global>(place, bit_cast<Vector<Sum, 2>>(pair));
-                }
-            }
         }
     }
 

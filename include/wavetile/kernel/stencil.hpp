@@ -134,6 +134,18 @@ WAVETILE_HOST_DEVICE constexpr int depthwise_lds_bytes(const GemmInstance& insta
                : 0;
 }
 
+/// What a block works out once about a pixel of a box, since it is the same in every tile.
+struct BoxPixel {
+    /// In elements, from the box's corner.
+    UnsignedLong global_offset;
+    int lds_offset;
+    /// A byte for each axis, with its top bit set, so that a subtraction compares all four.
+    Word position;
+};
+
+/// Along each axis, as a `BoxPixel` has 7 bits for it.
+inline constexpr int longest_box = 128;
+
 /// A box of pixels in LDS, with a run of channels of each in pieces of 16 bytes.
 struct LdsImage {
     PixelGrid pixels;
@@ -141,6 +153,8 @@ struct LdsImage {
     /// In bytes.
     int start;
     Pixel pitches;
+    /// Where its `BoxPixel`s start.
+    int table;
     /// Whether the pieces are whole and aligned in global memory.
     bool is_vector;
     /// Where a pixel's run is a row of taps: it starts `first + step * x` elements into the image's

@@ -4,14 +4,44 @@
 
 #include <string_view>
 
+#include "wavetile/core/tensor_map.hpp"
 #include "wavetile/op/make_schedule.hpp"
 
 namespace wavetile::detail {
 
+// Effective values, fitted to tuning trials on an H100. Rates are for one compute unit.
 inline constexpr double launch_cycles = 4000;
-/// For one compute unit, with all of them at work.
-inline constexpr double cache_bytes_per_cycle = 40;
+inline constexpr double helper_launch_cycles = 2500;
+inline constexpr double cluster_launch_cycles = 1000;
+inline constexpr double lds_bytes_per_cycle = 125;
+inline constexpr double cache_bytes_per_cycle = 28;
 inline constexpr double memory_bytes_per_cycle = 12;
+inline constexpr double partial_bytes_per_cycle = 10;
+/// What stays in the cache from one kernel to the next.
+inline constexpr double cached_bytes = 2.5e7;
+/// The copy engine's time for a row of a box.
+inline constexpr double tiled_row_cycles = 2;
+inline constexpr double im2col_row_cycles = 4;
+/// What is left of the cache's work for a tile that many units read at the same time.
+inline constexpr double shared_read_share = 0.5;
+inline constexpr double stage_latency_cycles = 1200;
+/// At its power limit, a chip slows down by this much as all units come into use.
+inline constexpr double throttling = 0.15;
+/// Of the operands that stream-K's shares read out of step, what comes from memory again.
+inline constexpr double reread_share = 0.3;
+inline constexpr double unhidden_share = 0.2;
+inline constexpr double tile_start_cycles = 300;
+inline constexpr double boxed_outputs_per_cycle = 64;
+inline constexpr double shuffled_outputs_per_cycle = 12;
+inline constexpr double single_outputs_per_cycle = 4;
+/// Loads by lanes, against the copy engine's.
+inline constexpr double gathering_slowness = 2;
+inline constexpr double staging_slowness = 1.5;
+/// The direct kernels' times, against what their instructions alone would take.
+inline constexpr double halo_slowness = 1.2;
+inline constexpr double depthwise_slowness = 1.2;
+/// With this many threads on a unit, they take twice as long as with very many.
+inline constexpr double half_speed_threads = 200;
 
 /// Multiply-adds of one compute unit.
 inline double products_per_cycle(const KernelRecord& kernel, Target target) {
@@ -25,74 +55,127 @@ inline double products_per_cycle(const KernelRecord& kernel, Target target) {
     return (multiply == "wgmma" ? 4096.0 : 2048.0) / kernel.input.bytes;
 }
 
-/// Bringing one step's tile of an operand into LDS, of which only `length` rows may exist.
-inline double loading_cycles(const KernelRecord& kernel, const GemmSize& size,
-                             const AccessForm& form, int rows, Long length) {
-    const double elements = static_cast<double>(rows) * kernel.instance.k;
-    const double for_bytes = elements * kernel.input.bytes / cache_bytes_per_cycle;
-    if (kernel.instance.main_loop == MainLoop::tma) {
-        return max(for_bytes * size.filled_depth * min(static_cast<double>(length) / rows, 1.0),
-                   1.5 * rows);
-    }
-    // Lanes that load single elements are held up by their address arithmetic.
-    const double lanes_per_cycle = form.is_far ? 2 : 8;
-    const double latency_factor = kernel.instance.main_loop == MainLoop::gather ? 2 : 1;
-    return max(for_bytes, elements / form.vector / lanes_per_cycle) * latency_factor;
-}
-
-inline double memory_cycles(double bytes, const Device& device) {
-    return bytes / (memory_bytes_per_cycle * device.compute_units);
-}
-
 /// Two kinds of work that go on side by side, and hide each other less well the closer they are.
 inline double overlapped(double first, double second) {
     const double longer = max(first, second), shorter = min(first, second);
-    return longer > 0 ? longer + 0.2 * shorter * shorter / longer : 0;
+    return longer > 0 ? longer + unhidden_share * shorter * shorter / longer : 0;
 }
 
-/// A further kernel that writes so many bytes, which are then read.
+inline double memory_cycles(double bytes, const Device& device) {
+    return max(bytes - cached_bytes * cached_bytes / max(bytes, cached_bytes), 0.0) /
+           (memory_bytes_per_cycle * device.compute_units);
+}
+
+/// A further kernel that copies so many bytes.
 inline double copy_cycles(Long bytes, const Device& device) {
-    return launch_cycles + memory_cycles(2 * static_cast<double>(bytes), device);
+    return helper_launch_cycles +
+           2 * static_cast<double>(bytes) / (memory_bytes_per_cycle * device.compute_units);
 }
 
-/// One block's time for `steps` steps and the store, with a compute unit to itself.
-WAVETILE_NOINLINE inline double tile_cycles(const KernelRecord& kernel, const GemmSize& size,
-                                            int steps, const Device& device) {
+inline double add_parts_cycles(Long bytes, const Device& device) {
+    return helper_launch_cycles +
+           static_cast<double>(bytes) / (partial_bytes_per_cycle * device.compute_units);
+}
+
+/// One step's tile of an operand.
+struct OperandLoad {
+    AccessForm form;
+    int rows;
+    /// Of the whole operand, which may be less than a tile.
+    Long length;
+    /// The tiles of the output that need it.
+    Long readers;
+    bool is_im2col;
+};
+
+/// `busy` is the share of the compute units that have work.
+inline double loading_cycles(const KernelRecord& kernel, const GemmSize& size,
+                             const OperandLoad& load, double busy) {
+    const double elements = static_cast<double>(load.rows) * kernel.instance.k;
+    const double filled =
+        min(static_cast<double>(load.length) / load.rows, 1.0) * size.filled_depth;
+    const double unshared = shared_read_share + (1 - shared_read_share) /
+                                                    static_cast<double>(max<Long>(load.readers, 1));
+    const double for_bytes =
+        elements * kernel.input.bytes * filled * unshared * busy / cache_bytes_per_cycle;
+    if (kernel.instance.main_loop == MainLoop::tma) {
+        return max(for_bytes, load.rows * (load.is_im2col ? im2col_row_cycles : tiled_row_cycles));
+    }
+    // Lanes that load single elements are held up by their address arithmetic.
+    const double lanes_per_cycle = load.form.is_far ? 2 : 8;
+    return max(for_bytes, elements / load.form.vector / lanes_per_cycle) *
+           (kernel.instance.main_loop == MainLoop::gather ? gathering_slowness : staging_slowness);
+}
+
+WAVETILE_NOINLINE inline double step_cycles(const KernelRecord& kernel, const GemmSize& size,
+                                            double busy, const Device& device) {
     const GemmInstance& instance = kernel.instance;
-    const double outputs = static_cast<double>(instance.m) * instance.n;
-    const double multiplying = outputs * instance.k / products_per_cycle(kernel, device.target);
-    const double loading =
-        loading_cycles(kernel, size, instance.a, instance.m, size.m) +
-        loading_cycles(kernel, size, instance.b, instance.n / instance.cluster, size.n);
-    const double unhidden_share = is_asynchronous(instance.main_loop) ? 0.05 : 0.5;
-    const bool stores_boxes = size.stores_boxes && instance.main_loop == MainLoop::tma;
-    const double storing = 300 + outputs / (stores_boxes && !size.stores_elements ? 64
-                                            : instance.output.vector > 1          ? 12
-                                                                                  : 4);
-    return steps * (max(multiplying, loading) + unhidden_share * min(multiplying, loading)) +
-           storing;
+    const double multiplying = static_cast<double>(instance.m) * instance.n * instance.k /
+                               products_per_cycle(kernel, device.target);
+    const double loading = loading_cycles(kernel, size,
+                                          {instance.a, instance.m, size.m,
+                                           ceil_div<Long>(size.n, instance.n), size.is_im2col[0]},
+                                          busy) +
+                           loading_cycles(kernel, size,
+                                          {instance.b, instance.n / instance.cluster, size.n,
+                                           ceil_div<Long>(size.m, instance.m), size.is_im2col[1]},
+                                          busy);
+    if (!is_asynchronous(instance.main_loop))
+        return max(multiplying, loading) + 0.5 * min(multiplying, loading);
+
+    // Both operands are written once, and each 64 rows of A are read with all of B.
+    const double lds_rows = 2 * instance.m + instance.n + instance.m / 64.0 * instance.n;
+    const double computing = max(multiplying, lds_rows * box_row_bytes / lds_bytes_per_cycle);
+    return overlapped(computing * (1 + throttling * busy),
+                      max(loading, stage_latency_cycles / instance.stages));
+}
+
+inline double storing_cycles(const GemmInstance& instance, const GemmSize& size, bool is_partial) {
+    const bool stores_boxes =
+        size.stores_boxes && !size.stores_elements && instance.main_loop == MainLoop::tma;
+    const bool has_vectors = instance.output.vector > 1 && !size.stores_elements;
+    return tile_start_cycles + instance.m * instance.n /
+                                   (stores_boxes && !is_partial ? boxed_outputs_per_cycle
+                                    : has_vectors || is_partial ? shuffled_outputs_per_cycle
+                                                                : single_outputs_per_cycle);
 }
 
 /// Without the kernel that adds up any parts.
 WAVETILE_NOINLINE inline double gemm_cycles(const KernelRecord& kernel, const GemmSize& size,
                                             const Schedule& schedule, const Device& device) {
-    const int workers = parallel_workers(kernel.instance, device);
-    double work =
-        ceil_div(schedule.whole_tiles, workers) * tile_cycles(kernel, size, schedule.steps, device);
-    if (schedule.shares > 0) {
-        work += ceil_div(schedule.shares, workers) *
-                (tile_cycles(kernel, size, schedule.share_steps.divisor, device) +
-                 (schedule.shares_straddle ? tile_cycles(kernel, size, 0, device) : 0));
+    const GemmInstance& instance = kernel.instance;
+    const int workers = parallel_workers(instance, device);
+    const auto rounds_of = [&](int items, int steps, double storing) {
+        if (items == 0) return 0.0;
+        const int rounds = ceil_div(items, workers);
+        const double busy = static_cast<double>(items) / rounds / workers;
+        return rounds * (steps * step_cycles(kernel, size, busy, device) + storing);
+    };
+    const double work =
+        rounds_of(schedule.whole_tiles, schedule.steps, storing_cycles(instance, size, false)) +
+        rounds_of(schedule.shares, schedule.share_steps.divisor,
+                  storing_cycles(instance, size, true) * (schedule.shares_straddle ? 2 : 1));
+
+    double bytes = size.memory_bytes;
+    if (schedule.shares_straddle && bytes > cached_bytes) {
+        bytes += reread_share * schedule.shared_tiles * static_cast<double>(size.k) *
+                 (instance.m * instance.cluster + instance.n) * kernel.input.bytes;
     }
-    return launch_cycles + overlapped(work, memory_cycles(size.memory_bytes, device));
+    return launch_cycles + (instance.cluster > 1 ? cluster_launch_cycles : 0) +
+           overlapped(work, memory_cycles(bytes, device));
 }
 
 /// The same for a direct kernel.
-inline double stencil_cycles(const GemmSize& size, const StencilWork& work, int shares,
-                             const Device& device) {
+inline double stencil_cycles(const KernelRecord& kernel, const GemmSize& size,
+                             const StencilWork& work, int shares, const Device& device) {
+    const int blocks = ceil_div(work.slabs * shares, device.compute_units);
+    const int threads = min(blocks, kernel.instance.blocks_per_unit) * kernel.entry.threads;
+    const double slowness =
+        (kernel.instance.main_loop == MainLoop::halo ? halo_slowness : depthwise_slowness) *
+        (1 + half_speed_threads / threads);
     const double block = work.setup_cycles + ceil_div(work.items, shares) * work.item_cycles;
-    return launch_cycles + overlapped(ceil_div(work.slabs * shares, device.compute_units) * block,
-                                      memory_cycles(size.memory_bytes, device));
+    return launch_cycles +
+           overlapped(blocks * block * slowness, memory_cycles(size.memory_bytes, device));
 }
 
 }  // namespace wavetile::detail

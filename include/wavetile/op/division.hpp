@@ -19,7 +19,7 @@ struct Division {
 
     void count_parts(const KernelRecord& kernel, const Device& device) {
         partial_bytes = Long{schedule.slots()} * slot_lines * slot_columns * kernel.sum_bytes;
-        if (is_split()) cycles += copy_cycles(partial_bytes, device);
+        if (is_split()) cycles += add_parts_cycles(partial_bytes, device);
     }
 };
 
@@ -53,7 +53,7 @@ WAVETILE_NOINLINE inline Division divide_stencil(const KernelRecord& kernel,
                       ceil_div(work.items, min<int>(shares, max<int>(most_tiles / work.slabs, 1))));
     Division division{.schedule = {.order = {.full_bands = 1}, .workers = shares},
                       .blocks = work.slabs * shares,
-                      .cycles = stencil_cycles(lowered.size, work, shares, device)};
+                      .cycles = stencil_cycles(kernel, lowered.size, work, shares, device)};
     if (kernel.instance.is_filter_gradient) {
         division.schedule.steps = division.schedule.shares = shares;
         division.schedule.shared_tiles = 1;

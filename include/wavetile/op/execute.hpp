@@ -28,13 +28,19 @@ inline AddPartsJob add_parts_job(const GemmInstance& instance, const Division& d
     // Lanes share out the slots while each has several, and the chip has room for more lanes.
     const int slots = job.schedule.slots() / job.schedule.shared_tiles;
     const Long lanes = Long{vectors} * job.schedule.shared_tiles;
+    const Long chip_lanes = 1280 * Long{device.compute_units};
     int teams = 1;
-    while (teams < 32 && slots > 4 * teams && lanes * teams < 1024 * Long{device.compute_units})
-        teams *= 2;
+    while (teams < 32 && slots > 4 * teams && 2 * lanes * teams <= chip_lanes) teams *= 2;
+
+    // Finding its column costs a lane far more than a line does, so none waits for a second round.
+    job.lines_per_lane =
+        teams > 1 ? 1 : static_cast<int>(min<Long>(ceil_div(lanes, chip_lanes), 32));
 
     job.vectors_per_line = FastDivisor::of(vectors_per_line);
     job.vectors_per_block = FastDivisor::of(add_parts_threads / teams);
-    job.blocks_per_tile = FastDivisor::of(ceil_div(vectors, job.vectors_per_block.divisor));
+    job.blocks_per_tile =
+        FastDivisor::of(ceil_div(ceil_div(job.tile_lines, job.lines_per_lane) * vectors_per_line,
+                                 job.vectors_per_block.divisor));
     return job;
 }
 

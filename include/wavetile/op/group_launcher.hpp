@@ -194,8 +194,10 @@ private:
         for (const KernelRecord& kernel : kernels) {
             double total = 0, longest = 0;
             refusal = for_each_entry(kernel, groups, epilogue, [&](const Entry& entry) {
-                const double cycles = tile_cycles(kernel, {1, entry.m, entry.n, entry.k},
-                                                  ceil_div(entry.k, kernel.instance.k), device);
+                const GemmSize size{1, entry.m, entry.n, entry.k};
+                const double cycles = ceil_div(entry.k, kernel.instance.k) *
+                                          step_cycles(kernel, size, /*busy=*/1, device) +
+                                      storing_cycles(kernel.instance, size, /*is_partial=*/false);
                 total += cycles * static_cast<double>(blocks_of(kernel, entry));
                 longest = max(longest, cycles);
                 return Status{};

@@ -24,6 +24,8 @@ struct GemmSize {
     /// single elements.
     bool stores_boxes = true;
     bool stores_elements = false;
+    /// For A and B.
+    Array<bool, 2> is_im2col{};
 };
 
 /// The same for a direct kernel. Times are those of a compute unit that does nothing else.

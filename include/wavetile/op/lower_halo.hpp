@@ -147,7 +147,21 @@ private:
     /// Returns the bytes of LDS that it takes.
     double place_in_lds(const Pixel& tile) const {
         const Long terms = job_.terms();
-        const Long tables = instance_.m * static_cast<Long>(sizeof(Pixel)) + (terms + 1) * 4;
+        const Pixel halo = halo_of(tile);
+        if (max(max(halo[0], halo[1]), max(halo[2], halo[image_axis])) > longest_box ||
+            max(max(tile[0], tile[1]), tile[2]) > longest_box) {
+            return int_max;
+        }
+        constexpr int entry_bytes = sizeof(BoxPixel);
+        job_.halo.table = static_cast<int>(
+            min(round_up<Long>(instance_.m * static_cast<Long>(sizeof(Pixel)) + (terms + 1) * 4,
+                               entry_bytes),
+                Long{lds_bytes_}));
+        job_.other.table =
+            job_.halo.table + min(PixelGrid::count_of(halo), lds_bytes_) * entry_bytes;
+        const Long tables =
+            job_.other.table +
+            (instance_.is_filter_gradient ? PixelGrid::count_of(tile) * entry_bytes : 0);
         Long other = round_up<Long>(terms, 2) * instance_.n * widest_access_bytes;
         double patches = instance_.waves_m * 16.0 * halo_patch_pitch(instance_) * 4;
         if (instance_.is_filter_gradient) {
@@ -157,7 +171,7 @@ private:
         }
         job_.other.start = static_cast<int>(round_up<Long>(tables, 128));
         job_.halo.start = static_cast<int>(min(job_.other.start + other, int_max));
-        return job_.halo.start + max(set_pitches(job_.halo, halo_of(tile), tile), patches);
+        return job_.halo.start + max(set_pitches(job_.halo, halo, tile), patches);
     }
 
     void lay_out(const Pixel& tile) const {
@@ -222,8 +236,9 @@ private:
         }
         if (best[0] > 0) return best;
         return Status::unsupported(
-            "the filters and one pixel's halo need more than this instance's {} bytes of LDS",
-            lds_bytes_);
+            "one pixel's halo is over {} long, or with the filters needs more than this instance's "
+            "{} bytes of LDS",
+            longest_box, lds_bytes_);
     }
 
     const GemmInstance& instance_;

@@ -25,7 +25,7 @@ inline double depthwise_setup_cycles(const GemmInstance& instance) {
 
 /// Filling LDS with pieces of 16 bytes.
 inline double halo_loading_cycles(int pieces, bool is_vector) {
-    return pieces * (is_vector ? 50 : 110) / lane_instructions_per_cycle;
+    return pieces * (is_vector ? 30 : 80) / lane_instructions_per_cycle;
 }
 
 /// What a tile costs besides that. Most of it is reading LDS, at 4 cycles an `ldmatrix`.

@@ -40,7 +40,7 @@ inline std::vector<Tiling> offered_tilings(const Arithmetic& arithmetic) {
                {64, 256}, {64, 128}});
         // wgmma's n is finer than its m, and reads less LDS when it is the long side.
         offer({.main_loop = MainLoop::tma, .swap_operands = true},
-              {{128, 256}, {128, 64}, {128, 32}, {192, 64}, {64, 256}, {64, 64}, {64, 32}});
+              {{128, 256}, {128, 128}, {128, 64}, {128, 32}, {192, 64}, {64, 256}, {64, 64}, {64, 32}});
         offer({.main_loop = MainLoop::gather}, {{128, 128}, {128, 64}, {64, 128}, {64, 64}});
         offer({.main_loop = MainLoop::staged}, {{128, 128}, {128, 32}, {64, 64}, {64, 32}});
     } else {

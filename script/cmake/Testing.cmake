@@ -7,11 +7,12 @@ option(WAVETILE_TEST_ALL "Build and register the slow, exhaustive tests" OFF)
 # What the tests labelled `sanitize` need, so that CI's sanitizer build makes nothing else.
 add_custom_target(wavetile_sanitize_tests)
 
-# wavetile_register_test(<program> [LABELS <label>...] [PER_TARGET | EVERY_TARGET])
+# wavetile_register_test(<program> [LABELS <label>...] [PER_TARGET | EVERY_TARGET] [GPU_SHARDS <n>])
 # With PER_TARGET the emulator runs the program once for each built target, as <program>.<target>.
 # With EVERY_TARGET it builds and runs it for all the targets that there are.
+# With GPU_SHARDS that many processes share its tests on a GPU, where the host takes most of the time.
 function(wavetile_register_test program)
-  cmake_parse_arguments(PARSE_ARGV 1 test "PER_TARGET;EVERY_TARGET" "" LABELS)
+  cmake_parse_arguments(PARSE_ARGV 1 test "PER_TARGET;EVERY_TARGET" GPU_SHARDS LABELS)
   if("full" IN_LIST test_LABELS AND NOT WAVETILE_TEST_ALL)
     set_target_properties(${program} PROPERTIES EXCLUDE_FROM_ALL ON)
     return()
@@ -32,6 +33,15 @@ function(wavetile_register_test program)
       add_test(NAME ${program}.${target} COMMAND ${program} --target ${target})
       list(APPEND names ${program}.${target})
     endforeach()
+  elseif(test_GPU_SHARDS AND NOT WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
+    set(names "")
+    math(EXPR last "${test_GPU_SHARDS} - 1")
+    foreach(shard RANGE ${last})
+      add_test(NAME ${program}.${shard} COMMAND ${program})
+      set_tests_properties(${program}.${shard} PROPERTIES
+        ENVIRONMENT "GTEST_TOTAL_SHARDS=${test_GPU_SHARDS};GTEST_SHARD_INDEX=${shard}")
+      list(APPEND names ${program}.${shard})
+    endforeach()
   else()
     add_test(NAME ${program} COMMAND ${program})
     set(names ${program})
@@ -45,10 +55,10 @@ function(wavetile_register_test program)
 endfunction()
 
 # wavetile_add_test(<name> [SOURCES <file>...] [KERNEL_SOURCES <file>...] [LIBRARIES <target>...]
-#                   [LABELS <label>...] [PER_TARGET | EVERY_TARGET])
+#                   [LABELS <label>...] [PER_TARGET | EVERY_TARGET] [GPU_SHARDS <n>])
 # A GoogleTest program whose `main` is test/main.cpp.
 function(wavetile_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "PER_TARGET;EVERY_TARGET" ""
+  cmake_parse_arguments(PARSE_ARGV 1 test "PER_TARGET;EVERY_TARGET" GPU_SHARDS
                         "SOURCES;KERNEL_SOURCES;LIBRARIES;LABELS")
   if(test_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "wavetile_add_test(${name}) does not take ${test_UNPARSED_ARGUMENTS}.")
@@ -68,5 +78,5 @@ function(wavetile_add_test name)
   elseif(test_EVERY_TARGET)
     set(per_target EVERY_TARGET)
   endif()
-  wavetile_register_test(${name} ${per_target} LABELS ${test_LABELS})
+  wavetile_register_test(${name} ${per_target} GPU_SHARDS ${test_GPU_SHARDS} LABELS ${test_LABELS})
 endfunction()

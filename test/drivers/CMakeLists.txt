@@ -13,7 +13,7 @@ target_compile_definitions(wavetile_driver_runner PRIVATE
   FAULTY_DRIVER="$<TARGET_FILE:faulty_driver>")
 wavetile_warnings(wavetile_driver_runner)
 
-wavetile_add_test(drivers_test PER_TARGET
+wavetile_add_test(drivers_test PER_TARGET GPU_SHARDS 6
   SOURCES algorithm_test.cpp bad_input_test.cpp headline_plan_test.cpp instance_test.cpp
           output_test.cpp
   LIBRARIES wavetile_driver_runner wavetile_drivers wavetile_conv_fwd_kernels

@@ -4,7 +4,7 @@ target_link_libraries(wavetile_test_harness PUBLIC wavetile::wavetile GTest::gmo
 wavetile_warnings(wavetile_test_harness)
 
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
-wavetile_add_test(operation_test PER_TARGET
+wavetile_add_test(operation_test PER_TARGET GPU_SHARDS 4
   SOURCES capture_test.cpp contract_test.cpp far_offsets_test.cpp hard_cases_test.cpp sweep_test.cpp
   KERNEL_SOURCES ${kernels}
   LIBRARIES wavetile_test_harness)
@@ -25,7 +25,7 @@ foreach(type f16 bf16 f32 tf32 f64 i8 e4m3 e5m2 e4m3_fnuz e5m2_fnuz)
   configure_file(kernels/every_operation.cpp.in every_${type}_operation.cpp @ONLY)
   list(APPEND every_operation "${CMAKE_CURRENT_BINARY_DIR}/every_${type}_operation.cpp")
 endforeach()
-wavetile_add_test(full_sweep_test PER_TARGET LABELS full
+wavetile_add_test(full_sweep_test PER_TARGET GPU_SHARDS 4 LABELS full
   SOURCES sweep_test.cpp
   KERNEL_SOURCES ${every_operation}
   LIBRARIES wavetile_test_harness)

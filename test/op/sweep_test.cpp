@@ -69,12 +69,18 @@ testing::AssertionResult passes_problem(Long number) {
     return plan ? trial.passes_with(*plan) : result;
 }
 
-TEST(Sweep, NoProblemIsRefusedOrWrong) {
-    const Long count = problem_count();
-    std::atomic<Long> next = 0;
+/// In parts, which separate processes can take.
+class RandomSweep : public testing::TestWithParam<int> {};
+constexpr int sweep_parts = 4;
+INSTANTIATE_TEST_SUITE_P(Part, RandomSweep, testing::Range(0, sweep_parts));
+
+TEST_P(RandomSweep, NoProblemIsRefusedOrWrong) {
+    const Long first = problem_count() * GetParam() / sweep_parts;
+    const Long end = problem_count() * (GetParam() + 1) / sweep_parts;
+    std::atomic<Long> next = first;
     std::atomic<int> failures = 0;
     const auto work = [&] {
-        for (Long number = next++; number < count && failures < 10; number = next++) {
+        for (Long number = next++; number < end && failures < 10; number = next++) {
             const auto result = passes_problem(number);
             EXPECT_TRUE(result) << "problem " << number;
             failures += result ? 0 : 1;
@@ -82,11 +88,11 @@ TEST(Sweep, NoProblemIsRefusedOrWrong) {
     };
     // Beside a GPU, the host's reference is what takes the time. The emulator uses every core
     // itself.
-    std::vector<std::future<void>> workers(device().is_emulated ? 1 : 6);
+    std::vector<std::future<void>> workers(device().is_emulated ? 1 : 3);
     for (auto& worker : workers) worker = std::async(std::launch::async, work);
     for (auto& worker : workers) worker.get();
-    RecordProperty("problems", static_cast<int>(count));
-    std::cout << count << " random problems\n";
+    RecordProperty("problems", static_cast<int>(end - first));
+    std::cout << end - first << " random problems\n";
 }
 
 void expect_every_instance_passes(const Compiled& operation, const Case& tested) {

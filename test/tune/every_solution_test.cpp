@@ -11,7 +11,9 @@ namespace {
 
 class EverySolution : public WithOwnResults {
 protected:
-    static void expect_all_verify(const std::string& command) {
+    /// At least `least` of the instances must have names that start with `kind`.
+    static void expect_all_verify(const std::string& command, const std::string& kind = "",
+                                  std::size_t least = 24) {
         const DriverRun run = run_program(PROFILER, command + target_option());
         EXPECT_EQ(run.exit_status, 0) << run;
         EXPECT_THAT(run.errors, testing::IsEmpty());
@@ -19,9 +21,10 @@ protected:
         for (const std::string& line : run.lines()) {
             if (!line.starts_with("Perf: ")) continue;
             const std::string solution = line.substr(line.find("GB/s, ") + 6);
-            instances.insert(solution.substr(0, solution.find_first_of("+ ,")));
+            if (solution.starts_with(kind))
+                instances.insert(solution.substr(0, solution.find_first_of("+ ,")));
         }
-        EXPECT_GE(instances.size(), 24U) << run;
+        EXPECT_GE(instances.size(), least) << run;
     }
 };
 
@@ -29,6 +32,11 @@ protected:
 
 TEST_F(EverySolution, OfAConvolution) {
     expect_all_verify("grouped_conv_fwd 1 1 0 1 2 0 1 2 1 3 264 72 3 3 11 9 1 1 1 1 1 1 1 1");
+}
+
+TEST_F(EverySolution, OfADepthwiseConvolution) {
+    expect_all_verify("grouped_conv_fwd 1 1 0 1 2 0 1 2 72 3 1 1 3 3 11 9 1 1 1 1 1 1 1 1",
+                      "depthwise", 12);
 }
 
 TEST_F(EverySolution, OfAGemmWithTransposedOperands) {

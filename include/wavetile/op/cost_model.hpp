@@ -9,36 +9,37 @@
 
 namespace wavetile::detail {
 
-// Effective values, fitted to tuning trials on an H100. Rates are for one compute unit.
-inline constexpr double launch_cycles = 4000;
-inline constexpr double helper_launch_cycles = 2500;
-inline constexpr double cluster_launch_cycles = 1000;
-inline constexpr double lds_bytes_per_cycle = 125;
-inline constexpr double cache_bytes_per_cycle = 28;
-inline constexpr double memory_bytes_per_cycle = 12;
-inline constexpr double partial_bytes_per_cycle = 10;
+// These are no chip's data: they are fitted together, to the benchmark's tuning trials on an H100.
+// Rates are for one compute unit.
+inline constexpr double launch_cycles = 1400;
+inline constexpr double helper_launch_cycles = 4400;
+inline constexpr double cluster_launch_cycles = 6500;
+inline constexpr double lds_bytes_per_cycle = 130;
+inline constexpr double cache_bytes_per_cycle = 27;
+inline constexpr double memory_bytes_per_cycle = 15;
+inline constexpr double partial_bytes_per_cycle = 8.5;
 /// What stays in the cache from one kernel to the next.
-inline constexpr double cached_bytes = 2.5e7;
+inline constexpr double cached_bytes = 1.7e7;
 /// The copy engine's time for a row of a box.
-inline constexpr double tiled_row_cycles = 2;
-inline constexpr double im2col_row_cycles = 4;
+inline constexpr double tiled_row_cycles = 1.5;
+inline constexpr double im2col_row_cycles = 2.5;
 /// What is left of the cache's work for a tile that many units read at the same time.
-inline constexpr double shared_read_share = 0.5;
-inline constexpr double stage_latency_cycles = 1200;
+inline constexpr double shared_read_share = 0.34;
+inline constexpr double stage_latency_cycles = 1100;
 /// At its power limit, a chip slows down by this much as all units come into use.
-inline constexpr double throttling = 0.15;
+inline constexpr double throttling = 0.19;
 /// Of the operands that stream-K's shares read out of step, what comes from memory again.
-inline constexpr double reread_share = 0.3;
-inline constexpr double unhidden_share = 0.2;
-inline constexpr double tile_start_cycles = 300;
-inline constexpr double boxed_outputs_per_cycle = 64;
-inline constexpr double shuffled_outputs_per_cycle = 12;
-inline constexpr double single_outputs_per_cycle = 4;
+inline constexpr double reread_share = 0.23;
+inline constexpr double unhidden_share = 0.38;
+inline constexpr double tile_start_cycles = 900;
+inline constexpr double boxed_outputs_per_cycle = 18;
+inline constexpr double shuffled_outputs_per_cycle = 4.3;
+inline constexpr double single_outputs_per_cycle = 2.3;
 /// Loads by lanes, against the copy engine's.
-inline constexpr double gathering_slowness = 2;
-inline constexpr double staging_slowness = 1.5;
+inline constexpr double gathering_slowness = 4.6;
+inline constexpr double staging_slowness = 3.2;
 /// The direct kernels' times, against what their instructions alone would take.
-inline constexpr double halo_slowness = 1.2;
+inline constexpr double halo_slowness = 1.1;
 inline constexpr double depthwise_slowness = 1.2;
 /// With this many threads on a unit, they take twice as long as with very many.
 inline constexpr double half_speed_threads = 200;

@@ -41,7 +41,9 @@ TEST(Capture, OperationsReplayFromAGraph) {
 
 TEST(Capture, RepeatedRunsFollowTheirOwnTensors) {
     const Case tested = gemm("gemm f16 rcr").bind({.m = 72, .n = 40, .k = 520});
-    const CasePlan plan = require(tested.plan({.split = Split::split_k, .parts = 2}));
+    const std::string fastest = gemm("gemm f16 rcr").instances().front();
+    const CasePlan plan =
+        require(tested.plan({.split = Split::split_k, .parts = 2, .instance = fastest.c_str()}));
     ASSERT_GT(plan.launches.size(), 1U);
     const DeviceBuffer workspace = require(DeviceBuffer::allocate(plan.workspace_bytes));
     Trial trials[] = {Trial(tested, {.seed = 1}), Trial(tested, {.seed = 2})};

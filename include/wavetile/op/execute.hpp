@@ -86,18 +86,18 @@ WAVETILE_NOINLINE inline Status for_each_launch(const Strategy& strategy,
 }
 
 inline Status send(const Launch& launch, const Call& call, LaunchArguments& arguments,
-                   const Companions& companions, Stream stream) {
+                   const Companions& companions, LaunchSink sink) {
     if (launch.takes_extras) append_extras(call, companions, arguments);
-    return arguments.launch(launch.entry, launch.blocks, stream);
+    return arguments.launch(launch.entry, launch.blocks, sink);
 }
 
 WAVETILE_NOINLINE inline Status execute(const Strategy& strategy, const HelperKernels& helpers,
                                         const Call& call, const Device& device, void* workspace,
-                                        Stream stream) {
+                                        LaunchSink sink) {
     return for_each_launch(
         strategy, helpers, call, device, workspace,
         [&](const Launch& launch, LaunchArguments& arguments, const Companions& companions) {
-            return send(launch, call, arguments, companions, stream);
+            return send(launch, call, arguments, companions, sink);
         });
 }
 

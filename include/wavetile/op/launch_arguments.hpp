@@ -11,6 +11,15 @@
 
 namespace wavetile::detail {
 
+/// Takes a kernel with its finished arguments and its number of blocks.
+using LaunchSink = FunctionRef<Status(const KernelEntry&, const void*, int)>;
+
+inline auto launching_on(Stream stream) {
+    return [stream](const KernelEntry& entry, const void* arguments, int blocks) {
+        return backend::launch(entry, arguments, blocks, stream);
+    };
+}
+
 class LaunchArguments {
 public:
     template <class Job>
@@ -47,14 +56,14 @@ public:
     /// Where the kernel's `Extras` go.
     Byte* after_job() { return bytes_ + job_bytes_; }
 
-    WAVETILE_NOINLINE Status launch(const KernelEntry& entry, int blocks, Stream stream) {
+    WAVETILE_NOINLINE Status launch(const KernelEntry& entry, int blocks, LaunchSink sink) {
 #if !defined(WAVETILE_BACKEND_HIP)
         for (int i = 0; i < map_count_; ++i) {
             WAVETILE_TRY(backend::encode(maps_[i].layout,
                                          *reinterpret_cast<TensorMap*>(bytes_ + maps_[i].offset)));
         }
 #endif
-        return backend::launch(entry, bytes_, blocks, stream);
+        return sink(entry, bytes_, blocks);
     }
 
 private:

@@ -152,26 +152,27 @@ struct PlanState {
         WAVETILE_TRY(check_workspace(workspace, strategy.workspace_bytes));
 #if defined(WAVETILE_BACKEND_CUDA)
         if (repeated_runs) {
-            return repeated_runs->run(call, workspace.data, stream,
-                                      [&](Stream into) { return launch(call, workspace, into); });
+            return repeated_runs->run(call, workspace.data, stream, [&](LaunchSink sink) {
+                return launch(call, workspace, sink);
+            });
         }
 #endif
-        return launch(call, workspace, stream);
+        return launch(call, workspace, launching_on(stream));
     }
 
 private:
     WAVETILE_NOINLINE Status launch(const Call& call, const Workspace& workspace,
-                                    Stream stream) const {
+                                    LaunchSink sink) const {
         if (strategy.options.alignment >= widest_access_bytes &&
             PreparedLaunches::could_serve(call)) {
             const auto prepared = latest_launches->for_call(strategy, helpers, call, device);
-            if (!prepared->is_empty()) return prepared->run(call, workspace.data, stream);
+            if (!prepared->is_empty()) return prepared->run(call, workspace.data, sink);
         }
         const Long misalignment = (reinterpret_cast<Long>(call.tensors[first_operand].data) |
                                    reinterpret_cast<Long>(call.tensors[second_operand].data)) &
                                   (min(strategy.options.alignment, widest_access_bytes) - 1);
         if (misalignment == 0) {
-            return execute(strategy, helpers, call, device, workspace.data, stream);
+            return execute(strategy, helpers, call, device, workspace.data, sink);
         }
 
         // A plan with online kernels has only the helpers that it was going to need.
@@ -184,7 +185,7 @@ private:
             return Status::unsupported("the operands are not aligned to {} bytes, as was planned",
                                        strategy.options.alignment);
         }
-        return execute(*other, helpers, call, device, workspace.data, stream);
+        return execute(*other, helpers, call, device, workspace.data, sink);
     }
 };
 

@@ -49,7 +49,7 @@ public:
 
     bool is_empty() const { return launches_.empty(); }
 
-    WAVETILE_NOINLINE Status run(const Call& call, const void* workspace, Stream stream) const {
+    WAVETILE_NOINLINE Status run(const Call& call, const void* workspace, LaunchSink sink) const {
         const Bases bases = bases_of(call, workspace);
         const auto moved = [&](const void* address) {
             const Long index = reinterpret_cast<Long>(address) / spacing;
@@ -61,7 +61,7 @@ public:
             for (int i = 0; i < call.input_count; ++i)
                 prepared.companions[i].data = call.inputs[i].data;
             WAVETILE_TRY(
-                send(prepared.launch, call, prepared.arguments, prepared.companions, stream));
+                send(prepared.launch, call, prepared.arguments, prepared.companions, sink));
         }
         return {};
     }

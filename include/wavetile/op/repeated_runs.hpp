@@ -3,35 +3,38 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
+#include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "wavetile/op/contraction.hpp"
-#include "wavetile/runtime/replay.hpp"
+#include "wavetile/op/launch_arguments.hpp"
+#include "wavetile/runtime/launch_graph.hpp"
 
 namespace wavetile::detail {
 
 class RepeatedRuns {
 public:
-    /// `queue` makes the call's launches one by one.
+    /// Gives the call's launches to a sink.
+    using Launches = FunctionRef<Status(LaunchSink)>;
+
     WAVETILE_NOINLINE Status run(const Call& call, const void* workspace, Stream stream,
-                                 FunctionRef<Status(Stream)> queue) {
-        const std::optional<Replay> replay = backend::is_capturing(stream)
-                                                 ? std::nullopt
-                                                 : replay_of(key_of(call, workspace), queue);
-        if (!replay) return queue(stream);
-        // CUDA's graphs are not for two threads at once.
-        const std::lock_guard lock(guard_);
-        return replay->launch(stream);
+                                 Launches launches) {
+        if (!backend::is_capturing(stream)) {
+            const std::lock_guard lock(guard_);
+            if (const LaunchGraph* graph = graph_of(key_of(call, workspace), launches))
+                return graph->launch(stream);
+        }
+        return launches(launching_on(stream));
     }
 
 private:
     struct Seen {
         std::string key;
         int count = 0;
-        std::optional<Replay> replay{};
+        std::unique_ptr<LaunchGraph> graph{};
     };
 
     /// A network may run one plan for each of a few dozen layers.
@@ -53,8 +56,7 @@ private:
         return key.append(static_cast<const char*>(call.extras), call.extras_bytes);
     }
 
-    std::optional<Replay> replay_of(std::string key, FunctionRef<Status(Stream)> queue) {
-        const std::lock_guard lock(guard_);
+    const LaunchGraph* graph_of(std::string key, Launches launches) {
         auto found = std::ranges::find(seen_, key, &Seen::key);
         if (found == seen_.end()) {
             if (seen_.size() == most_kept) seen_.pop_back();
@@ -64,11 +66,11 @@ private:
         Seen& seen = seen_.front();
         // If recording fails, it is not tried again, and plain launches report what is wrong.
         if (seen.count <= runs_before_recording && seen.count++ == runs_before_recording) {
-            if (const auto stream = OwnedStream::create()) {
-                if (const auto replay = Replay::record(queue, stream->get())) seen.replay = *replay;
-            }
+            auto graph = std::make_unique<LaunchGraph>();
+            if (launches(std::bind_front(&LaunchGraph::append, graph.get())) && graph->finish())
+                seen.graph = std::move(graph);
         }
-        return seen.replay;
+        return seen.graph.get();
     }
 
     std::mutex guard_;

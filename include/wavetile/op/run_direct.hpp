@@ -62,7 +62,7 @@ public:
         lowered.schedule->joins_sibling = has_launched_;
         has_launched_ = true;
         append_extras(call_, lowered.companions, lowered.arguments);
-        return lowered.arguments.launch(kernel.entry, division.blocks, stream_);
+        return lowered.arguments.launch(kernel.entry, division.blocks, launching_on(stream_));
     }
 
 private:

@@ -63,10 +63,7 @@ public:
         return timer->milliseconds();
     }
 
-    /// Queues it on any stream.
-    Status launch(Stream stream) const { return launch_(stream); }
-
-    /// Runs it once, on the stream that it was recorded on.
+    /// Runs it once.
     Result<double> milliseconds() const { return milliseconds_of(launch_, stream_); }
 
 private:

@@ -138,8 +138,9 @@ std::vector<CompileJob> one_job_for_each_instance(const std::vector<CompileJob>&
     std::set<std::pair<bool, std::string>> seen;
     for (const CompileJob& job : jobs) {
         for (const std::string& solution : job.solutions) {
-            if (!seen.emplace(job.is_fused, solution.substr(0, solution.find('+'))).second)
+            if (!seen.emplace(job.is_fused, solution.substr(0, solution.find('+'))).second) {
                 continue;
+            }
             distinct.push_back(
                 {.operation = job.operation, .is_fused = job.is_fused, .solutions = {solution}});
         }

@@ -6,7 +6,7 @@ An instance is spelt as by `name_of` in op/describe.hpp, from the integers that
 
 import re
 
-INSTANCE_FIELDS = 8 + 3 * 7
+INSTANCE_FIELDS = 8 + 3 * 7 + 6
 BUILT_IN_NUMBERS = {"float": "f32", "double": "f64", "signed char": "i8", "int": "i32"}
 
 
@@ -39,7 +39,7 @@ def staged_name(instruction: str, extras: str, fields: list[int]) -> str:
     if output_type != input_type:
         types += f"_to_{number_name(output_type)}"
     _, m, n, k, waves_m, waves_n, _, _ = fields[:8]
-    a, b, output = fields[8:15], fields[15:22], fields[22:]
+    a, b, output = fields[8:15], fields[15:22], fields[22:29]
     accesses = "".join(
         f"{sides[order]}{vector}"
         for sides, (order, vector, *_) in (("km", a), ("kn", b), ("nm", output))

@@ -21,8 +21,9 @@ protected:
         for (const std::string& line : run.lines()) {
             if (!line.starts_with("Perf: ")) continue;
             const std::string solution = line.substr(line.find("GB/s, ") + 6);
-            if (solution.starts_with(kind))
+            if (solution.starts_with(kind)) {
                 instances.insert(solution.substr(0, solution.find_first_of("+ ,")));
+            }
         }
         EXPECT_GE(instances.size(), least) << run;
     }

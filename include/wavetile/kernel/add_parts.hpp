@@ -82,8 +82,9 @@ private:
             WAVETILE_UNROLL
             for (int i = 0; i < loads_in_flight;
                  ++i, part = arch::offset_by(part, step * slot_size)) {
-                if (first + i * step <= last)
+                if (first + i * step <= last) {
                     loaded[i] = arch::load<arch::Space::global, width>(part);
+                }
             }
             WAVETILE_UNROLL
             for (int i = 0; i < loads_in_flight; ++i) add_to(total, loaded[i]);

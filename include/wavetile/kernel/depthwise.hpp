@@ -229,8 +229,9 @@ private:
         for (int row = 0; row < rows; ++row) {
             Array<Values, columns> line{};
             WAVETILE_UNROLL
-            for (int column = 0; column < columns; ++column)
+            for (int column = 0; column < columns; ++column) {
                 line[column] = widened(window.read(row, column));
+            }
             WAVETILE_UNROLL
             for (int output_row = 0; output_row < instance.m; ++output_row) {
                 const int tap_row = row - output_row * stride;

@@ -78,8 +78,9 @@ private:
 
     WAVETILE_DEVICE void fill_tables() const {
         HaloLoader<threads>::fill_table(job_.halo, job_.stencil.input, lds_);
-        if constexpr (instance.is_filter_gradient)
+        if constexpr (instance.is_filter_gradient) {
             HaloLoader<threads>::fill_table(job_.other, job_.stencil.output, lds_);
+        }
         WAVETILE_NO_UNROLL
         for (int row = arch::thread_index(); row < instance.m; row += threads) {
             Pixel pixel = job_.tile_pixels.at(row);

@@ -70,8 +70,9 @@ private:
                           (first_in_group + output % instance.k) * filter.output_stride +
                           input * filter.input_stride;
             WAVETILE_UNROLL
-            for (int axis = 0; axis < image_axis; ++axis)
+            for (int axis = 0; axis < image_axis; ++axis) {
                 offset += tap[axis] * filter.tap_strides[axis];
+            }
 
             const bool exists = output < block.outputs.count && tap_index < job.taps.count;
             const int first = output % Block::reader_outputs / instance.k * instance.k;

@@ -46,8 +46,9 @@ public:
     WAVETILE_DEVICE void write(const Line& line, auto get_sums) const {
         const Place element =
             place_ + output_.map.template place_of<UnsignedLong, shape, row_side>(line);
-        if (output_.map.contains(element))
+        if (output_.map.contains(element)) {
             store(static_cast<Long>(element.offset), line, get_sums());
+        }
     }
 
 private:

@@ -126,15 +126,17 @@ private:
         WAVETILE_UNROLL
         for (int pass = 0; pass < passes; ++pass) {
             if (first_row + row(pass) >= job.source.map.rows() ||
-                first_column + column >= job.pitch)
+                first_column + column >= job.pitch) {
                 continue;
+            }
             loads[pass] = arch::load<arch::Space::global, vector>(
                 static_cast<const T*>(job.destination) + Long{first_row + row(pass)} * job.pitch +
                 first_column + column);
         }
         WAVETILE_UNROLL
-        for (int pass = 0; pass < passes; ++pass)
+        for (int pass = 0; pass < passes; ++pass) {
             arch::store<arch::Space::lds>(lds.at(row(pass), column), loads[pass]);
+        }
     }
 };
 

@@ -121,8 +121,9 @@ WAVETILE_NOINLINE inline double step_cycles(const KernelRecord& kernel, const Ge
                                           {instance.b, instance.n / instance.cluster, size.n,
                                            ceil_div<Long>(size.m, instance.m), size.is_im2col[1]},
                                           busy);
-    if (!is_asynchronous(instance.main_loop))
+    if (!is_asynchronous(instance.main_loop)) {
         return max(multiplying, loading) + 0.5 * min(multiplying, loading);
+    }
 
     // Both operands are written once, and each 64 rows of A are read with all of B.
     const double lds_rows = 2 * instance.m + instance.n + instance.m / 64.0 * instance.n;

@@ -47,8 +47,9 @@ WAVETILE_NOINLINE inline Division divide_stencil(const KernelRecord& kernel,
                                                  const LoweredGemm& lowered, int shares,
                                                  const Device& device) {
     const StencilWork& work = lowered.stencil_work;
-    if (shares == 0)
+    if (shares == 0) {
         shares = max(device.compute_units * kernel.instance.blocks_per_unit / work.slabs, 1);
+    }
     shares = ceil_div(work.items,
                       ceil_div(work.items, min<int>(shares, max<int>(most_tiles / work.slabs, 1))));
     Division division{.schedule = {.order = {.full_bands = 1}, .workers = shares},

@@ -35,7 +35,10 @@ public:
     }
 
     /// `field` is a pointer within the job.
-    void note_address(const void* field) { addresses_[address_count_++] = offset_of(field); }
+    template <class Pointee>
+    void note_address(Pointee* const* field) {
+        addresses_[address_count_++] = offset_of(static_cast<const void*>(field));
+    }
 
     /// It is encoded at the launch, when the layout's base is a real address.
     void note_map(const TensorMap& field, const TensorMapLayout& layout) {

@@ -69,8 +69,9 @@ private:
         const int inputs = stencil_.inputs;
         const bool fills_pieces =
             instance_.k < piece_channels ? inputs == instance_.k : inputs % piece_channels == 0;
-        if (instance_.k == instance_.n || (stencil_.outputs == instance_.k && fills_pieces))
+        if (instance_.k == instance_.n || (stencil_.outputs == instance_.k && fills_pieces)) {
             return {};
+        }
         return Status::unsupported(
             "this instance is for groups of {} outputs whose inputs fill 16 bytes evenly, but "
             "these have {} and {}",
@@ -226,8 +227,9 @@ private:
                 Pixel tile{width, 1, balanced(2, depth), 1};
                 if (!fill_up(tile)) continue;
                 double cycles = tile_cycles(tile);
-                for (int axis = 0; axis <= image_axis; ++axis)
+                for (int axis = 0; axis <= image_axis; ++axis) {
                     cycles *= ceil_div(stencil_.output.lengths[axis], tile[axis]);
+                }
                 if (best[0] == 0 || cycles < least_cycles) {
                     best = tile;
                     least_cycles = cycles;

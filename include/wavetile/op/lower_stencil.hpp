@@ -72,8 +72,9 @@ private:
                               abs(patches.sides[column_side].axes[1 + axis].step.position(bound))));
         }
         if (length <= longest && step <= longest_step &&
-            patches.sides[row_side].length() < int_max / 2)
+            patches.sides[row_side].length() < int_max / 2) {
             return {};
+        }
         return Status::unsupported(
             "a direct kernel takes under 2^30 pixels, lengths up to {}, and strides and dilations "
             "up to {}",
@@ -141,8 +142,9 @@ private:
 /// Whether every pixel's channels start at a multiple of `vector` elements.
 inline bool is_aligned(const Image& image, int vector, int element_bytes) {
     Long offsets = reinterpret_cast<Long>(image.data) / element_bytes;
-    for (int axis = 0; axis <= image_axis; ++axis)
+    for (int axis = 0; axis <= image_axis; ++axis) {
         offsets |= image.lengths[axis] > 1 ? image.strides[axis] : 0;
+    }
     return offsets % vector == 0;
 }
 
@@ -177,8 +179,9 @@ WAVETILE_NOINLINE inline Status lower_stencil(const KernelRecord& kernel, const 
 
 inline void cut_into_tiles(StencilJob& job, const Pixel& tile) {
     Pixel counts{};
-    for (int axis = 0; axis <= image_axis; ++axis)
+    for (int axis = 0; axis <= image_axis; ++axis) {
         counts[axis] = ceil_div(job.stencil.output.lengths[axis], tile[axis]);
+    }
     job.tile = tile;
     job.tiles = PixelGrid::of(counts);
 }

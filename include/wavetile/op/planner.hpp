@@ -36,8 +36,9 @@ WAVETILE_NOINLINE inline Division cheapest_split(const KernelRecord& kernel, con
         return divide_gemm(kernel, size, schedule, device);
     };
     if (options.split == Split::stream_k) return divide(with_stream_k(whole, workers));
-    if (options.split == Split::split_k && options.parts > 0)
+    if (options.split == Split::split_k && options.parts > 0) {
         return divide(with_split_k(whole, options.parts));
+    }
 
     Division best = divide(whole);
     if (options.split == Split::none) return best;

@@ -14,8 +14,9 @@ public:
     WAVETILE_NOINLINE PreparedLaunches(const Strategy& strategy, const HelperKernels& helpers,
                                        Call call, const Device& device)
         : inputs_(call.inputs) {
-        for (const Role role : {first_operand, second_operand, result})
+        for (const Role role : {first_operand, second_operand, result}) {
             call.tensors[role].data = stand_in(role);
+        }
         for (int i = 0; i < call.input_count; ++i) {
             if (!call.inputs[i].is_absent) call.inputs[i].data = stand_in(first_input_index + i);
         }
@@ -58,8 +59,9 @@ public:
         };
         for (Prepared prepared : launches_) {
             prepared.arguments.move_addresses(moved);
-            for (int i = 0; i < call.input_count; ++i)
+            for (int i = 0; i < call.input_count; ++i) {
                 prepared.companions[i].data = call.inputs[i].data;
+            }
             WAVETILE_TRY(
                 send(prepared.launch, call, prepared.arguments, prepared.companions, sink));
         }
@@ -88,8 +90,9 @@ private:
     static Bases bases_of(const Call& call, const void* workspace) {
         Bases bases{call.tensors[first_operand].data, call.tensors[second_operand].data,
                     call.tensors[result].data, workspace};
-        for (int i = 0; i < call.input_count; ++i)
+        for (int i = 0; i < call.input_count; ++i) {
             bases[first_input_index + i] = call.inputs[i].data;
+        }
         return bases;
     }
 

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "wavetile/op/contraction.hpp"
@@ -24,8 +25,9 @@ public:
                                  Launches launches) {
         if (!backend::is_capturing(stream)) {
             const std::lock_guard lock(guard_);
-            if (const LaunchGraph* graph = graph_of(key_of(call, workspace), launches))
+            if (const LaunchGraph* graph = graph_of(key_of(call, workspace), launches)) {
                 return graph->launch(stream);
+            }
         }
         return launches(launching_on(stream));
     }
@@ -65,10 +67,13 @@ private:
         std::rotate(seen_.begin(), found, found + 1);
         Seen& seen = seen_.front();
         // If recording fails, it is not tried again, and plain launches report what is wrong.
-        if (seen.count <= runs_before_recording && seen.count++ == runs_before_recording) {
+        const int earlier_runs =
+            std::exchange(seen.count, min(seen.count, runs_before_recording) + 1);
+        if (earlier_runs == runs_before_recording) {
             auto graph = std::make_unique<LaunchGraph>();
-            if (launches(std::bind_front(&LaunchGraph::append, graph.get())) && graph->finish())
+            if (launches(std::bind_front(&LaunchGraph::append, graph.get())) && graph->finish()) {
                 seen.graph = std::move(graph);
+            }
         }
         return seen.graph.get();
     }

@@ -56,8 +56,9 @@ inline Readiness prepare(const KernelEntry& kernel) {
             static_cast<void>(cudaGetLastError());
             return Readiness::has_no_body;
         }
-        if (kernel.starts_early && attributes.ptxVersion >= 90)
+        if (kernel.starts_early && attributes.ptxVersion >= 90) {
             can_start_early.fetch_or(device_bit);
+        }
         are_ready.fetch_or(device_bit);
     }
     return (can_start_early.load() & device_bit) != 0 ? Readiness::can_start_early

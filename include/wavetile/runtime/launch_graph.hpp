@@ -20,8 +20,9 @@ public:
     /// As `backend::launch`.
     Status append(const KernelEntry& kernel, const void* arguments, int blocks) {
         const backend::Readiness readiness = backend::prepare(kernel);
-        if (readiness == backend::Readiness::has_no_body)
+        if (readiness == backend::Readiness::has_no_body) {
             return Status::unsupported("the kernel was not compiled for this GPU");
+        }
         if (graph_ == nullptr) WAVETILE_TRY(checked(cudaGraphCreate(&graph_, 0)));
         void* parameters[] = {const_cast<void*>(arguments)};
         const cudaKernelNodeParams launch{.func = const_cast<void*>(kernel.function()),
@@ -38,8 +39,9 @@ public:
             WAVETILE_TRY(checked(cudaGraphKernelNodeSetAttribute(
                 node, cudaLaunchAttributeClusterDimension, &cluster)));
         }
-        if (last_ != nullptr)
+        if (last_ != nullptr) {
             WAVETILE_TRY(join(last_, node, readiness == backend::Readiness::can_start_early));
+        }
         last_ = node;
         return {};
     }

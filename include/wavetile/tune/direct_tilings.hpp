@@ -59,8 +59,9 @@ inline void add_halo_tilings(Stencil stencil, StencilKind kind, std::vector<Tili
                           .main_loop = MainLoop::halo,
                           .waves_m = waves,
                           .blocks_per_unit = per_unit};
-            if (kind == StencilKind::filter_gradient)
+            if (kind == StencilKind::filter_gradient) {
                 tiling.wave_rows = 16 * ceil_div(terms, 2 * max(waves / readers, 1));
+            }
             tilings.push_back(tiling);
         }
     };

@@ -50,8 +50,9 @@ inline KernelOrder gemm_order(const Task& task, const OfferedKernel& kernel) {
         std::string("wavetile::Target::") + facts_of(task.state.device.target).name;
     const auto order = [&](const char* header, const std::string& start) {
         std::string type = "wavetile::detail::" + start + ", " + spelled_extras(operation);
-        for (const int field : fields_of(kernel.record.instance))
+        for (const int field : fields_of(kernel.record.instance)) {
             type += ", " + std::to_string(field);
+        }
         return order_of(header, operation.epilogue, type + ">", kernel.record.entry);
     };
     switch (kernel.tiling.main_loop) {

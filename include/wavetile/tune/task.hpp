@@ -143,8 +143,9 @@ private:
             // The phases of backward data differ in their taps.
             const Pixel taps = widest.taps;
             widest = *stencil;
-            for (int axis = 0; axis < image_axis; ++axis)
+            for (int axis = 0; axis < image_axis; ++axis) {
                 widest.taps[axis] = max(widest.taps[axis], taps[axis]);
+            }
             return Status{};
         });
         return status && widest.groups > 0 ? direct_tilings(widest, kind) : std::vector<Tiling>{};

@@ -173,8 +173,9 @@ std::string configuration_name(const CudnnDescriptor& configuration) {
     }
     std::string name =
         "engine " + std::to_string(engine_of(configuration).get(CUDNN_ATTR_ENGINE_GLOBAL_INDEX));
-    for (const auto& [type, value] : knobs)
+    for (const auto& [type, value] : knobs) {
         name += " k" + std::to_string(type) + '=' + std::to_string(value);
+    }
     return name;
 }
 

@@ -8,6 +8,7 @@ endif()
 add_library(wavetile_test_main OBJECT main.cpp)
 target_include_directories(wavetile_test_main PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(wavetile_test_main PUBLIC wavetile::wavetile GTest::gmock GTest::gtest)
+target_compile_options(wavetile_test_main PRIVATE "$<$<CONFIG:Release>:-O1>")
 wavetile_warnings(wavetile_test_main)
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

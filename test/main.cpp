@@ -1,4 +1,5 @@
-// The `main` of every test program. It takes GoogleTest's options, and `--target NAME`.
+// The `main` of every test program. It takes GoogleTest's options, `--target NAME`, and
+// `--check`, which runs every launch under the emulator's checks.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -7,7 +8,13 @@
 #include <span>
 #include <string_view>
 
+#include "support/inspection.hpp"
 #include "wavetile/runtime/device.hpp"
+
+wavetile::Result<wavetile::Inspection> wavetile::test::start_inspection(
+    const InspectionOptions& options) {
+    return Inspection::start(options);
+}
 
 namespace {
 
@@ -15,12 +22,19 @@ namespace wt = wavetile;
 
 wt::Status apply_options(std::span<char*> options) {
     if (options.empty()) return {};
-    if (options.size() != 2 || std::string_view(options[0]) != "--target") {
-        return wt::Status::invalid("the only option besides GoogleTest's is --target NAME");
+    if (std::string_view(options[0]) == "--check") {
+        static const auto inspection = wt::test::start_inspection();
+        WAVETILE_TRY(inspection.status());
+        return apply_options(options.subspan(1));
+    }
+    if (options.size() < 2 || std::string_view(options[0]) != "--target") {
+        return wt::Status::invalid(
+            "the only options besides GoogleTest's are --target NAME and --check");
     }
     const auto target = wt::target_named(options[1]);
     if (!target) return wt::Status::invalid("there is no target named {}", options[1]);
-    return wt::select_target(*target);
+    WAVETILE_TRY(wt::select_target(*target));
+    return apply_options(options.subspan(2));
 }
 
 /// A build for a GPU that is not there fails, because a skip would pass for success.

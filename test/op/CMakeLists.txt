@@ -5,7 +5,8 @@ wavetile_warnings(wavetile_test_harness)
 
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
 wavetile_add_test(operation_test PER_TARGET GPU_SHARDS 4
-  SOURCES capture_test.cpp contract_test.cpp far_offsets_test.cpp hard_cases_test.cpp sweep_test.cpp
+  SOURCES capture_test.cpp clean_test.cpp contract_test.cpp far_offsets_test.cpp
+          hard_cases_test.cpp sweep_test.cpp
   KERNEL_SOURCES ${kernels}
   LIBRARIES wavetile_test_harness)
 
@@ -16,7 +17,7 @@ wavetile_add_test(fusion_test PER_TARGET
 if(WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
   # What the other targets, and the sanitizers, get unless `script/test --all` gives them everything.
   wavetile_add_test(short_sweep_test EVERY_TARGET LABELS sanitize
-    SOURCES sweep_test.cpp
+    SOURCES clean_test.cpp sweep_test.cpp
     KERNEL_SOURCES short_list.cpp
     LIBRARIES wavetile_test_harness)
 endif()

@@ -1,6 +1,7 @@
 // The direct convolution kernels, and the tiles that only online compilation reaches.
 #include <cmath>
 
+#include "support/inspection.hpp"
 #include "support/random.hpp"
 #include "tune/online_case.hpp"
 #include "tune/own_results.hpp"
@@ -79,7 +80,9 @@ constexpr Family families[] = {
     {"halo_mma_bf16_128x16x16_w8_b1_r64", backward_weight, 0, 0, 1, 0, 0, 3, &reference::element_type<bf16>}};
 // clang-format on
 
-class Direct : public WithOwnResults {};
+class Direct : public WithOwnResults {
+    const Result<Inspection> checks_on_the_emulator_ = start_inspection();
+};
 
 TEST_F(Direct, RandomProblemsAreRight) {
     const int problems = device().is_emulated ? 8 : 60;

@@ -1,33 +1,21 @@
 // The emulator stops a faulty kernel, says where, and runs the next one.
-#include "support/device.hpp"
+#include "support/probe.hpp"
 #include "wavetile/arch/memory.hpp"
 #include "wavetile/arch/tma.hpp"
 #include "wavetile/arch/wgmma.hpp"
-#include "wavetile/runtime/launch.hpp"
 
 namespace wavetile::test {
 namespace {
-
-/// Runs any host callable in every lane.
-struct Probe {
-    using Arguments = const std::function<void(Byte*)>*;
-    static constexpr int threads = 128;
-    static constexpr int lds_bytes = 16384;
-    static constexpr bool runs_on(Target /*target*/) { return true; }
-    static void run(const Arguments& body, Byte* lds) { (*body)(lds); }
-};
-
-Status run_lanes(const std::function<void(Byte*)>& body) { return launch<Probe>(&body, 1); }
 
 testing::AssertionResult faults(const std::string& words, const std::function<void(Byte*)>& body) {
     return fails_with(run_lanes(body), StatusCode::runtime_error, words);
 }
 
 TEST(Emulator, ReportsFaultsWithTheirLane) {
-    EXPECT_TRUE(faults("block 0, wave 0, lane 3: an LDS access of 4 bytes at 16384 is outside",
+    EXPECT_TRUE(faults("block 0, wave 0, lane 3: out of bounds: an LDS access of 4 bytes at 16384",
                        [](Byte* lds) {
                            if (arch::thread_index() == 3) {
-                               arch::load<arch::Space::lds, 4>(lds + Probe::lds_bytes);
+                               arch::load<arch::Space::lds, 4>(lds + Probe<>::lds_bytes);
                            }
                        }));
     EXPECT_TRUE(
@@ -41,7 +29,7 @@ TEST(Emulator, ReportsFaultsWithTheirLane) {
         arch::block_barrier();
         ++finished;
     })));
-    EXPECT_EQ(finished, Probe::threads);
+    EXPECT_EQ(finished, Probe<>::threads);
 }
 
 class EmulatedHopper : public testing::Test {
@@ -53,15 +41,7 @@ protected:
 
 TEST_F(EmulatedHopper, ACopyLandsOnlyAtItsWait) {
     const DeviceVector<int> source(std::vector<int>(32, 7));
-    detail::TensorMap map{};
-    require(detail::backend::encode({.base = source.data(),
-                                     .element_bytes = 4,
-                                     .rank = 3,
-                                     .lengths = {32, 1, 1},
-                                     .byte_strides = {4, 128, 128},
-                                     .box = {32, 1, 1},
-                                     .steps = {1, 1, 1}},
-                                    map));
+    const detail::TensorMap map = row_map(source.data());
     int before = 0, after = 0;
     const auto copy_announcing = [&](int bytes) {
         return [&, bytes](Byte* lds) {

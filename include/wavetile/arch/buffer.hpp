@@ -47,7 +47,8 @@ private:
 };
 
 template <int bytes>
-WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const BufferBase& base, Word byte_offset) {
+WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const BufferBase& base, Word byte_offset,
+                                               CallSite /*caller*/) {
     const Words4 resource = base.resource();
     if constexpr (bytes == 1) return from_native<1>(buffer_load_1(resource, byte_offset, 0, 0));
     if constexpr (bytes == 2) return from_native<2>(buffer_load_2(resource, byte_offset, 0, 0));
@@ -71,16 +72,23 @@ private:
 };
 
 template <int bytes>
-WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const BufferBase& base, Word byte_offset) {
-    if (byte_offset >= masked_offset) return {};
-    return load_piece<Space::global, bytes>(offset_by(base.address(), byte_offset));
+WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const BufferBase& base, Word byte_offset,
+                                               CallSite caller) {
+    if (byte_offset >= masked_offset) {
+#if defined(WAVETILE_BACKEND_EMULATOR)
+        emulator::skip_global_load(emulator::Unit::lane, bytes, caller);
+#endif
+        return {};
+    }
+    return load_piece<Space::global, bytes>(offset_by(base.address(), byte_offset), caller);
 }
 
 #endif
 
 template <int count, class T>
-WAVETILE_DEVICE Vector<T, count> buffer_load(const BufferBase& base, Word byte_offset) {
-    return {buffer_load_piece<Vector<T, count>::bytes>(base, byte_offset).words};
+WAVETILE_DEVICE Vector<T, count> buffer_load(const BufferBase& base, Word byte_offset,
+                                             CallSite caller = {}) {
+    return {buffer_load_piece<Vector<T, count>::bytes>(base, byte_offset, caller).words};
 }
 
 }  // namespace wavetile::arch

@@ -3,6 +3,10 @@
 
 #include "wavetile/arch/target.hpp"
 
+#if defined(WAVETILE_BACKEND_EMULATOR)
+#include "wavetile/emulator/kernel.hpp"
+#endif
+
 namespace wavetile {
 
 /// Besides these, a kernel has `WAVETILE_DEVICE static void run(const Arguments&, Byte* lds)`. It
@@ -51,6 +55,12 @@ template <class Kernel>
 void entry(const void* arguments, Byte* lds) {
     Kernel::run(*static_cast<const typename Kernel::Arguments*>(arguments), lds);
 }
+
+template <class Kernel>
+inline constexpr detail::emulator::EmulatedKernel emulated_kernel{
+    .body = entry<Kernel>,
+    .argument_bytes = sizeof(typename Kernel::Arguments),
+    .signature = detail::emulator::signature_with<Kernel>};
 
 #elif !defined(WAVETILE_COMPILES_KERNELS)
 #error \

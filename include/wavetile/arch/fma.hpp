@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wavetile/arch/convert.hpp"
+#include "wavetile/core/call_site.hpp"
 #include "wavetile/core/target.hpp"
 
 namespace wavetile::arch {
@@ -46,7 +47,7 @@ struct Fma {
     }
 
     WAVETILE_DEVICE static void run(Sums& sums, const Array<Factors, a_rows>& a,
-                                    const Array<Factors, b_rows>& b) {
+                                    const Array<Factors, b_rows>& b, CallSite /*caller*/ = {}) {
         WAVETILE_UNROLL
         for (int at = 0; at < depth_per_lane; ++at) {
             Array<Sum, b_rows> right{};

@@ -19,25 +19,31 @@ struct Mbarrier {
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
 
-inline Word lds_address(const void* pointer) { return emulator::lds_address(pointer, 0); }
+inline Word lds_address(const void* pointer, CallSite caller = {}) {
+    emulator::running_lane->site = caller;
+    return emulator::lds_address(pointer, 0);
+}
 inline bool elect_one() { return lane_index<warp_size>() == 0; }
 
-inline void initialize(Mbarrier* barrier, int arrivals) {
-    emulator::initialize_mbarrier(barrier, arrivals);
+inline void initialize(Mbarrier* barrier, int arrivals, CallSite caller = {}) {
+    emulator::initialize_mbarrier(barrier, arrivals, caller);
 }
 inline void publish_mbarriers() {}
-inline void arrive(Mbarrier* barrier) { emulator::arrive_at_mbarrier(barrier, 0); }
-inline void arrive_expecting(Mbarrier* barrier, int bytes) {
-    emulator::arrive_at_mbarrier(barrier, bytes);
+inline void arrive(Mbarrier* barrier, CallSite caller = {}) {
+    emulator::arrive_at_mbarrier(barrier, emulator::own_rank(), 0, caller);
 }
-inline void arrive_in_block(Mbarrier* barrier, int rank) {
-    emulator::arrive_at_mbarrier(emulator::in_block_of_rank(barrier, sizeof(Mbarrier), rank), 0);
+inline void arrive_expecting(Mbarrier* barrier, int bytes, CallSite caller = {}) {
+    emulator::arrive_at_mbarrier(barrier, emulator::own_rank(), bytes, caller);
 }
-inline void wait(const Mbarrier* barrier, int parity) {
-    emulator::wait_for_mbarrier(barrier, parity);
+inline void arrive_in_block(Mbarrier* barrier, int rank, CallSite caller = {}) {
+    emulator::arrive_at_mbarrier(barrier, rank, 0, caller);
+}
+inline void wait(const Mbarrier* barrier, int parity, CallSite caller = {}) {
+    emulator::wait_for_mbarrier(barrier, parity, caller);
 }
 
-inline void cluster_barrier() {
+inline void cluster_barrier(CallSite caller = {}) {
+    emulator::running_lane->site = caller;
     emulator::Machine& machine = emulator::machine();
     machine.meet(machine.cluster_barrier, machine.launch().threads * machine.launch().cluster,
                  "a cluster barrier");

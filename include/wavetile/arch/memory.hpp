@@ -2,6 +2,7 @@
 // vector's size, or to 16 bytes if that is less.
 #pragma once
 
+#include "wavetile/core/call_site.hpp"
 #include "wavetile/core/math.hpp"
 #include "wavetile/core/vector.hpp"
 
@@ -19,26 +20,39 @@ using Piece = Vector<Byte, bytes>;
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
 
-template <Space space>
-void check_access(const void* address, int bytes) {
-    if constexpr (space == Space::lds) {
-        detail::emulator::check_lds_access(address, bytes);
-    } else {
-        detail::emulator::check_alignment(address, bytes, "a global access");
-    }
+namespace emulator = detail::emulator;
+
+// Apart, and with few arguments, since every access of a kernel has a call of one.
+template <Space space, int bytes>
+[[gnu::cold]] WAVETILE_NOINLINE void inspect_load(const void* address, CallSite caller) {
+    using enum emulator::Traffic;
+    emulator::inspect(space == Space::lds ? lds_load : global_load, emulator::Unit::lane, address,
+                      bytes, caller);
 }
 
 template <Space space, int bytes>
-Piece<bytes> load_piece(const void* address) {
-    check_access<space>(address, bytes);
+[[gnu::cold]] WAVETILE_NOINLINE void inspect_store(const void* address, Piece<bytes> piece,
+                                                   CallSite caller) {
+    using enum emulator::Traffic;
+    emulator::inspect(space == Space::lds ? lds_store : global_store, emulator::Unit::lane, address,
+                      bytes, caller, &piece);
+}
+
+template <Space space, int bytes>
+Piece<bytes> load_piece(const void* address, CallSite caller) {
+    if (emulator::needs_inspection<space == Space::lds, bytes>(address)) {
+        inspect_load<space, bytes>(address, caller);
+    }
     Piece<bytes> piece{};
     __builtin_memcpy(&piece, address, bytes);
     return piece;
 }
 
 template <Space space, int bytes>
-void store_piece(void* address, const Piece<bytes>& piece) {
-    check_access<space>(address, bytes);
+void store_piece(void* address, const Piece<bytes>& piece, CallSite caller) {
+    if (emulator::needs_inspection<space == Space::lds, bytes>(address)) {
+        inspect_store<space, bytes>(address, piece, caller);
+    }
     __builtin_memcpy(address, &piece, bytes);
 }
 
@@ -100,24 +114,25 @@ WAVETILE_DEVICE auto* native_pointer(const void* address) {
 }
 
 template <Space space, int bytes>
-WAVETILE_DEVICE Piece<bytes> load_piece(const void* address) {
+WAVETILE_DEVICE Piece<bytes> load_piece(const void* address, CallSite /*caller*/) {
     return from_native<bytes>(*native_pointer<space, bytes>(address));
 }
 
 template <Space space, int bytes>
-WAVETILE_DEVICE void store_piece(void* address, const Piece<bytes>& piece) {
+WAVETILE_DEVICE void store_piece(void* address, const Piece<bytes>& piece, CallSite /*caller*/) {
     *native_pointer<space, bytes>(address) = to_native(piece);
 }
 
 #endif
 
 template <Space space, int count, class T>
-WAVETILE_DEVICE Vector<T, count> load(const T* address) {
+WAVETILE_DEVICE Vector<T, count> load(const T* address, CallSite caller = {}) {
     constexpr int bytes = min(Vector<T, count>::bytes, widest_access_bytes);
     Vector<T, count> vector{};
     WAVETILE_UNROLL
     for (int at = 0; at < vector.bytes; at += bytes) {
-        const auto piece = load_piece<space, bytes>(reinterpret_cast<const Byte*>(address) + at);
+        const auto piece =
+            load_piece<space, bytes>(reinterpret_cast<const Byte*>(address) + at, caller);
         WAVETILE_UNROLL
         for (int i = 0; i < piece.word_count; ++i) vector.words[at / 4 + i] = piece.words[i];
     }
@@ -125,14 +140,14 @@ WAVETILE_DEVICE Vector<T, count> load(const T* address) {
 }
 
 template <Space space, class T, int count>
-WAVETILE_DEVICE void store(T* address, const Vector<T, count>& vector) {
+WAVETILE_DEVICE void store(T* address, const Vector<T, count>& vector, CallSite caller = {}) {
     constexpr int bytes = min(Vector<T, count>::bytes, widest_access_bytes);
     WAVETILE_UNROLL
     for (int at = 0; at < vector.bytes; at += bytes) {
         Piece<bytes> piece{};
         WAVETILE_UNROLL
         for (int i = 0; i < piece.word_count; ++i) piece.words[i] = vector.words[at / 4 + i];
-        store_piece<space, bytes>(reinterpret_cast<Byte*>(address) + at, piece);
+        store_piece<space, bytes>(reinterpret_cast<Byte*>(address) + at, piece, caller);
     }
 }
 

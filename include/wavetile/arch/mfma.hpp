@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavetile/arch/instruction_facts.hpp"
+#include "wavetile/core/call_site.hpp"
 #include "wavetile/core/vector.hpp"
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
@@ -46,10 +47,11 @@ struct Mfma {
 
     WAVETILE_DEVICE static void run([[maybe_unused]] Sums& sums,
                                     [[maybe_unused]] const Array<Factors, 1>& a,
-                                    [[maybe_unused]] const Array<Factors, 1>& b) {
+                                    [[maybe_unused]] const Array<Factors, 1>& b,
+                                    [[maybe_unused]] CallSite caller = {}) {
 #if defined(WAVETILE_BACKEND_EMULATOR)
         using Layout = detail::emulator::MfmaLayout<m, k, sizeof(Sum)>;
-        detail::emulator::multiply<Layout, Input>(&sums, &a, &b);
+        detail::emulator::multiply<Layout, Input>(&sums, &a, &b, caller);
 #elif defined(WAVETILE_BACKEND_HIP)
         using Halves4 = _Float16 __attribute__((ext_vector_type(4)));
         using Shorts2 = short __attribute__((ext_vector_type(2)));

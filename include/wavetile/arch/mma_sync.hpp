@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavetile/arch/instruction_facts.hpp"
+#include "wavetile/core/call_site.hpp"
 #include "wavetile/core/vector.hpp"
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
@@ -49,7 +50,8 @@ struct MmaSync : WarpSumLayout<SumOf<InputType>, OneOf<InputType, f64> ? 8 : 16>
 
     WAVETILE_DEVICE static void run([[maybe_unused]] Sums& sums,
                                     const Array<Factors, a_rows>& a_factors,
-                                    const Array<Factors, 1>& b_factors) {
+                                    const Array<Factors, 1>& b_factors,
+                                    [[maybe_unused]] CallSite caller = {}) {
         [[maybe_unused]] const Array<Word, 2>& b = b_factors[0].words;
         // The instruction's registers alternate between the two rows.
         Array<Word, 2 * a_rows> a{};
@@ -58,7 +60,7 @@ struct MmaSync : WarpSumLayout<SumOf<InputType>, OneOf<InputType, f64> ? 8 : 16>
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
         using Layout = detail::emulator::MmaSyncLayout<number_facts<Input>.bytes>;
-        detail::emulator::multiply<Layout, Input>(&sums, &a, &b);
+        detail::emulator::multiply<Layout, Input>(&sums, &a, &b, caller);
 #elif defined(WAVETILE_BACKEND_CUDA)
 #define WAVETILE_MMA(shape, types, kind)                                   \
     asm("mma.sync.aligned." shape ".row.col." types                        \

@@ -17,11 +17,14 @@ inline int thread_index() { return emulator::running_lane->thread; }
 inline int block_index() { return emulator::running_lane->block->index; }
 inline int wave_uniform(int value) { return value; }
 
-inline void block_barrier() {
+inline void block_barrier(CallSite caller = {}) {
+    emulator::running_lane->site = caller;
     emulator::machine().meet(emulator::running_lane->block->barrier,
                              emulator::machine().launch().threads, "a block barrier");
 }
-inline void wave_barrier() { emulator::wave_executes("a wave barrier"); }
+inline void wave_barrier(CallSite caller = {}) {
+    emulator::wave_executes("a wave barrier", caller);
+}
 
 #elif defined(WAVETILE_BACKEND_HIP)
 

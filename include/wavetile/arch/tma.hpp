@@ -17,8 +17,9 @@ using detail::TensorMap;
 #if defined(WAVETILE_BACKEND_EMULATOR)
 
 inline emulator::BoxRequest box_request(const TensorMap& map, BoxMode mode,
-                                        const BoxCoordinates& at) {
-    emulator::BoxRequest request{.map = &map, .rank = rank_of(mode), .is_im2col = is_im2col(mode)};
+                                        const BoxCoordinates& at, CallSite caller) {
+    emulator::BoxRequest request{
+        .map = &map, .rank = rank_of(mode), .is_im2col = is_im2col(mode), .site = caller};
     for (int i = 0; i < request.rank; ++i) request.start[i] = at[i];
     for (int i = 0; i < 3; ++i) request.offsets[i] = detail::im2col_offset(at, i);
     return request;
@@ -28,25 +29,24 @@ inline void prefetch(const TensorMap& /*map*/) {}
 
 template <int receivers>
 void load_box(void* destination, const TensorMap& map, BoxMode mode, const BoxCoordinates& at,
-              Mbarrier* barrier) {
-    const int own_rank = block_index() % emulator::machine().launch().cluster;
-    emulator::load_box(box_request(map, mode, at), destination, barrier,
-                       receivers == 1 ? 1U << own_rank : (1U << receivers) - 1);
+              Mbarrier* barrier, CallSite caller = {}) {
+    emulator::load_box(box_request(map, mode, at, caller), destination, barrier,
+                       receivers == 1 ? 1U << emulator::own_rank() : (1U << receivers) - 1);
 }
 
 inline void store_box(const void* source, const TensorMap& map, BoxMode mode,
-                      const BoxCoordinates& at) {
-    emulator::store_box(box_request(map, mode, at), source);
+                      const BoxCoordinates& at, CallSite caller = {}) {
+    emulator::store_box(box_request(map, mode, at, caller), source);
     emulator::running_lane->stores.commit();
 }
 
 template <int newest>
 void wait_until_stores_have_read() {
-    emulator::running_lane->stores.finish_all_but(newest);
+    emulator::wait_for(emulator::Unit::tma_store, emulator::running_lane->stores, newest);
 }
 
-inline void store_matrices(void* row, const Array<Word, 4>& pairs) {
-    emulator::store_matrices(row, pairs.begin());
+inline void store_matrices(void* row, const Array<Word, 4>& pairs, CallSite caller = {}) {
+    emulator::store_matrices(row, pairs.begin(), caller);
 }
 
 #elif defined(WAVETILE_BACKEND_CUDA)

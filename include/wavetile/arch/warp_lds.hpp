@@ -13,14 +13,15 @@ namespace wavetile::arch {
 #if defined(WAVETILE_BACKEND_EMULATOR)
 
 template <bool transposes = false>
-Array<Word, 4> load_matrices(const void* row) {
+Array<Word, 4> load_matrices(const void* row, CallSite caller = {}) {
     Array<Word, 4> pairs{};
-    emulator::load_matrices(row, pairs.begin(), transposes);
+    emulator::load_matrices(row, pairs.begin(), transposes, caller);
     return pairs;
 }
 
-inline void start_copy_to_lds(void* destination, const void* source, bool is_valid) {
-    emulator::start_copy_to_lds(destination, is_valid ? source : nullptr);
+inline void start_copy_to_lds(void* destination, const void* source, bool is_valid,
+                              CallSite caller = {}) {
+    emulator::start_copy_to_lds(destination, is_valid ? source : nullptr, caller);
 }
 
 inline void wait_for_copies_to_lds() { emulator::wait_for_copies_to_lds(); }

@@ -36,11 +36,12 @@ WAVETILE_DEVICE UnsignedLong advance_descriptor(UnsignedLong descriptor, int byt
 
 /// Starts `sums = (keep ? sums : 0) + a * transpose(b)`. Leave the sums alone until `wgmma_wait`.
 template <Number Input, int n, bool transpose_a, bool transpose_b>
-WAVETILE_DEVICE void wgmma(WgmmaSums<Input, n>& sums, UnsignedLong a, UnsignedLong b, bool keep) {
+WAVETILE_DEVICE void wgmma(WgmmaSums<Input, n>& sums, UnsignedLong a, UnsignedLong b, bool keep,
+                           [[maybe_unused]] CallSite caller = {}) {
     static_assert(n % 32 == 0 && n >= 32 && n <= 256);
 #if defined(WAVETILE_BACKEND_EMULATOR)
     emulator::start_wgmma<Input, n>(
-        {.a = {a, transpose_a}, .b = {b, transpose_b}, .keeps_sums = keep, .sums = &sums});
+        {.a = {a, transpose_a}, .b = {b, transpose_b}, .keeps_sums = keep, .sums = &sums}, caller);
 #elif defined(WAVETILE_BACKEND_CUDA)
 #define WAVETILE_WGMMA(size, a_name, b_name, keep_name, types, kind, flags)                       \
     asm volatile("{ .reg .pred keep; setp.ne.b32 keep, " keep_name                                \
@@ -75,10 +76,10 @@ WAVETILE_DEVICE void wgmma(WgmmaSums<Input, n>& sums, UnsignedLong a, UnsignedLo
 #if defined(WAVETILE_BACKEND_EMULATOR)
 
 inline void wgmma_begin() {}
-inline void wgmma_commit() { emulator::commit_wgmma(); }
+inline void wgmma_commit(CallSite caller = {}) { emulator::commit_wgmma(caller); }
 template <int newest>
-void wgmma_wait() {
-    emulator::wait_for_wgmma(newest);
+void wgmma_wait(CallSite caller = {}) {
+    emulator::wait_for_wgmma(newest, caller);
 }
 template <class Sum>
 void pin(Sum& /*sum*/) {}

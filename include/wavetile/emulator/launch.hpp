@@ -34,6 +34,33 @@ private:
     std::vector<std::unique_ptr<Machine>> idle_;
 };
 
+/// Sees every launch of the process before it runs.
+class Supervisor {
+public:
+    Supervisor() = default;
+    Supervisor(const Supervisor&) = delete;
+    Supervisor& operator=(const Supervisor&) = delete;
+    virtual ~Supervisor() {
+        Supervisor* self = this;
+        current.compare_exchange_strong(self, nullptr);
+    }
+
+    /// Until it is destroyed. False if another is in charge.
+    bool take_charge() {
+        Supervisor* none = nullptr;
+        return current.compare_exchange_strong(none, this);
+    }
+    static Supervisor* in_charge() { return current; }
+
+    /// If not, the launch succeeds without running.
+    virtual bool lets_run(const Launch& launch) = 0;
+    /// Called on each thread that takes part. It may give null.
+    virtual std::unique_ptr<Observer> make_observer() = 0;
+
+private:
+    static inline std::atomic<Supervisor*> current{nullptr};
+};
+
 inline const char* broken_launch_rule(const Launch& launch) {
     const TargetFacts facts = facts_of(launch.target);
     if (launch.threads <= 0 || launch.threads > 1024 || launch.threads % facts.wave_size != 0) {
@@ -48,25 +75,32 @@ inline const char* broken_launch_rule(const Launch& launch) {
     return nullptr;
 }
 
-/// Returns null, or the first fault. Its text lasts until this thread's next fault.
+/// Returns null, or the fault of the first cluster that has one. Its text lasts until this thread's
+/// next fault.
 WAVETILE_NOINLINE inline const char* run(const Launch& launch) {
     if (const char* rule = broken_launch_rule(launch)) return rule;
+    Supervisor* const supervisor = Supervisor::in_charge();
+    if (supervisor != nullptr && !supervisor->lets_run(launch)) return nullptr;
     static MachinePool pool;
-    static thread_local char callers_text[320];
+    static thread_local char callers_text[fault_text_bytes];
     auto& fault_text = callers_text;
 
     const int clusters = launch.blocks / launch.cluster;
     std::atomic<Long> next_cluster{0};
-    std::atomic<bool> has_faulted{false};
+    std::atomic<Long> faulty_cluster{clusters};
+    std::mutex fault_mutex;
     const auto work = [&] {
         auto machine = pool.take();
-        for (Long cluster = next_cluster++; cluster < clusters && !has_faulted;
-             cluster = next_cluster++) {
-            if (!machine->run_cluster(launch, static_cast<int>(cluster) * launch.cluster) &&
-                !has_faulted.exchange(true)) {
-                std::snprintf(fault_text, sizeof(fault_text), "%s", machine->fault_text());
-            }
+        const auto observer = supervisor != nullptr ? supervisor->make_observer() : nullptr;
+        for (Long cluster = next_cluster++; cluster < faulty_cluster; cluster = next_cluster++) {
+            const int first_block = static_cast<int>(cluster) * launch.cluster;
+            if (machine->run_cluster(launch, first_block, observer.get())) continue;
+            const std::scoped_lock lock(fault_mutex);
+            if (cluster > faulty_cluster) continue;
+            faulty_cluster = cluster;
+            std::snprintf(fault_text, sizeof(fault_text), "%s", machine->fault_text());
         }
+        if (observer != nullptr) observer->end_launch();
         pool.give_back(std::move(machine));
     };
 
@@ -82,7 +116,7 @@ WAVETILE_NOINLINE inline const char* run(const Launch& launch) {
     }
     work();
     for (std::thread& helper : helpers) helper.join();
-    return has_faulted ? fault_text : nullptr;
+    return faulty_cluster < clusters ? fault_text : nullptr;
 }
 
 }  // namespace wavetile::detail::emulator

@@ -7,19 +7,34 @@
 
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 #include <deque>
 #include <memory>
 #include <vector>
 
+#include "wavetile/core/call_site.hpp"
 #include "wavetile/core/target.hpp"
 #include "wavetile/emulator/fiber.hpp"
+#include "wavetile/emulator/kernel.hpp"
+#include "wavetile/emulator/observer.hpp"
 
 namespace wavetile::detail::emulator {
 
-using KernelBody = void (*)(const void* arguments, Byte* lds);
+/// All ones is a NaN in most types, so reading LDS that nothing wrote spoils the result.
+inline constexpr Byte unwritten_lds = 0xFF;
+
+inline constexpr int fault_text_bytes = 1024;
+/// What is left of that after the line and the lane.
+inline constexpr int cause_bytes = 768;
+
+/// The library's own files go by the names that include them.
+inline const char* short_file_name(const char* file) {
+    const char* library = std::strstr(file, "include/wavetile/");
+    return library != nullptr ? library + std::strlen("include/") : file;
+}
 
 struct Launch {
-    KernelBody body;
+    const EmulatedKernel* kernel;
     const void* arguments;
     Target target;
     int blocks;
@@ -40,7 +55,10 @@ struct Pending {
 /// Pending work that is committed in groups and awaited by count, oldest first.
 class CommitQueue {
 public:
-    void add(std::unique_ptr<Pending> work) { entries_.push_back(std::move(work)); }
+    void add(std::unique_ptr<Pending> work, CallSite site) {
+        entries_.push_back(std::move(work));
+        newest_site_ = site;
+    }
     void commit() {
         entries_.emplace_back();
         ++groups_;
@@ -56,17 +74,18 @@ public:
         }
         entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(done));
     }
-    bool has_work() const { return entries_.size() > static_cast<std::size_t>(groups_); }
+    int unfinished() const { return static_cast<int>(entries_.size()) - groups_; }
+    CallSite newest_site() const { return newest_site_; }
 
 private:
     /// A null entry closes a group.
     std::vector<std::unique_ptr<Pending>> entries_;
     int groups_ = 0;
+    CallSite newest_site_{"", 0};
 };
 
 struct Lane;
 struct Block;
-class Machine;
 
 /// Where lanes wait for each other.
 struct Meeting {
@@ -86,6 +105,13 @@ struct Lane {
     Block* block = nullptr;
     Wave* wave = nullptr;
     int thread = 0;
+    Observer* observer = nullptr;
+    /// Aligned accesses to this range need no further look: the block's LDS in whole pieces of 16
+    /// bytes, or none of it if there is an observer.
+    std::size_t lds_start = 0;
+    std::size_t unobserved_lds_bytes = 0;
+    /// Of its latest instruction. Loads and stores set it only for a fault or an observer.
+    CallSite site{"", 0};
     /// Null while it runs, and once it has ended.
     const char* waiting_for = nullptr;
     /// What it brings to an instruction that the whole wave executes.
@@ -110,11 +136,13 @@ inline thread_local Lane* running_lane = nullptr;
 class Machine {
 public:
     /// False after a fault, which `fault_text` then describes.
-    bool run_cluster(const Launch& launch, int first_block) {
+    bool run_cluster(const Launch& launch, int first_block, Observer* observer) {
         launch_ = launch;
+        observer_ = observer;
         wave_size_ = facts_of(launch.target).wave_size;
         fault_text_[0] = '\0';
         if (!start_lanes(first_block)) return false;
+        if (observer != nullptr) observer->start_cluster(*this);
         while (fault_text_[0] == '\0') {
             if (!ready_.empty()) {
                 thread_.switch_to(take_ready_lane());
@@ -127,6 +155,7 @@ public:
             }
         }
         running_lane = nullptr;
+        if (observer != nullptr) observer->end_cluster();
         return fault_text_[0] == '\0';
     }
 
@@ -134,6 +163,9 @@ public:
     const Launch& launch() const { return launch_; }
     int wave_size() const { return wave_size_; }
     Block& block_of_rank(int rank) { return blocks_[rank]; }
+    /// Block after block.
+    const std::vector<Lane>& lanes() const { return lanes_; }
+    Observer* observer() const { return observer_; }
 
     /// Stops the running lane until `wake` is called on it.
     void suspend(const char* reason) {
@@ -156,6 +188,7 @@ public:
             suspend(instruction);
             return false;
         }
+        if (observer_ != nullptr) observer_->meet(meeting);
         ready_.insert(ready_.end(), meeting.waiting.begin(), meeting.waiting.end());
         meeting.waiting.clear();
         return true;
@@ -165,12 +198,24 @@ public:
 
     /// Ends the launch. It is called on a lane's fiber, and abandons every stack as it is.
     [[noreturn, gnu::cold, gnu::format(printf, 2, 3)]] void fault(const char* format, ...) {
-        char cause[192];
+        char cause[cause_bytes];
         va_list details;
         va_start(details, format);
         std::vsnprintf(cause, sizeof(cause), format, details);
         va_end(details);
-        describe_fault(*running_lane, "", cause);
+        fault_in(*running_lane, cause);
+    }
+
+    /// Makes this the launch's fault, at the lane's `site`.
+    WAVETILE_NOINLINE void describe_fault(const Lane& lane, const char* kind, const char* cause) {
+        std::snprintf(fault_text_, sizeof(fault_text_), "%s:%d: block %d, wave %d, lane %d: %s%s",
+                      short_file_name(lane.site.file), lane.site.line, lane.block->index,
+                      lane.thread / wave_size_, lane.thread % wave_size_, kind, cause);
+    }
+
+    /// The same as `fault`, for one that the running lane finds in another.
+    [[noreturn]] void fault_in(const Lane& lane, const char* cause) {
+        describe_fault(lane, "", cause);
         running_lane->fiber.leave_for(thread_);
     }
 
@@ -200,10 +245,9 @@ private:
         lanes_.clear();
         lanes_.resize(lane_count);
 
-        // All ones is a NaN in most types, so reading LDS that nothing wrote spoils the result.
         const std::size_t lds_stride =
             (launch_.lds_bytes / lds_alignment + 1) * std::size_t{lds_alignment};
-        lds_.assign(lds_stride * launch_.cluster + lds_alignment, 0xFF);
+        lds_.assign(lds_stride * launch_.cluster + lds_alignment, unwritten_lds);
         Byte* lds = lds_.data() + (0 - reinterpret_cast<std::size_t>(lds_.data())) % lds_alignment;
         for (int rank = 0; rank < launch_.cluster; ++rank) {
             blocks_[rank] = {.index = first_block + rank,
@@ -214,7 +258,10 @@ private:
         for (int i = static_cast<int>(lane_count) - 1; i >= 0; --i) {
             Lane& lane = lanes_[i];
             lane.machine = this;
+            lane.observer = observer_;
             lane.block = &blocks_[i / launch_.threads];
+            lane.lds_start = reinterpret_cast<std::size_t>(lane.block->lds);
+            lane.unobserved_lds_bytes = observer_ != nullptr ? 0 : launch_.lds_bytes / 16 * 16;
             lane.wave = &waves_[i / wave_size_];
             lane.wave->lanes = &lane;
             lane.thread = i % launch_.threads;
@@ -227,9 +274,13 @@ private:
     static void run_lane() {
         Lane& lane = *running_lane;
         Machine& machine = *lane.machine;
-        machine.launch_.body(machine.launch_.arguments, lane.block->lds);
-        if (lane.loads.has_work() || lane.stores.has_work() || lane.wave->multiplies.has_work()) {
-            machine.fault("it ended without waiting for its asynchronous copies and multiplies");
+        machine.launch_.kernel->body(machine.launch_.arguments, lane.block->lds);
+        for (const CommitQueue* queue : {&lane.loads, &lane.stores, &lane.wave->multiplies}) {
+            if (queue->unfinished() == 0) continue;
+            lane.site = queue->newest_site();
+            machine.fault(
+                "missing wait: it ended without waiting for the asynchronous work that starts "
+                "here");
         }
         --lane.block->running_lanes;
         lane.fiber.leave_for(machine.ready_.empty() ? machine.thread_ : machine.take_ready_lane());
@@ -246,17 +297,13 @@ private:
         for (const Lane& lane : lanes_) {
             if (lane.waiting_for == nullptr) continue;
             describe_fault(lane, "deadlock: it waits for ever at ", lane.waiting_for);
+            if (observer_ != nullptr) observer_->explain_deadlock();
             return;
         }
     }
 
-    void describe_fault(const Lane& lane, const char* kind, const char* cause) {
-        std::snprintf(fault_text_, sizeof(fault_text_), "block %d, wave %d, lane %d: %s%s",
-                      lane.block->index, lane.thread / wave_size_, lane.thread % wave_size_, kind,
-                      cause);
-    }
-
     Launch launch_{};
+    Observer* observer_ = nullptr;
     int wave_size_ = 0;
     Fiber thread_;
     /// Last in, first out: the lanes that a wave's instruction has just released go on first.
@@ -267,17 +314,26 @@ private:
     std::vector<Wave> waves_;
     std::vector<Block> blocks_;
     std::vector<Byte> lds_;
-    char fault_text_[320] = {};
+    char fault_text_[fault_text_bytes] = {};
 };
 
 inline Machine& machine() { return *running_lane->machine; }
 
 /// Every lane of the wave brings `operands`. True in the one lane that is to execute the
 /// instruction.
-inline bool wave_executes(const char* instruction, const void* operands = nullptr) {
+inline bool wave_executes(const char* instruction, CallSite site, const void* operands = nullptr) {
     Lane& lane = *running_lane;
+    lane.site = site;
     lane.operands = operands;
     return lane.machine->meet(lane.wave->meeting, lane.machine->wave_size(), instruction);
+}
+
+/// Finishes all but the newest groups of the work that `unit` has in `queue`.
+WAVETILE_NOINLINE inline void wait_for(Unit unit, CommitQueue& queue, int newest_groups) {
+    Observer* observer = running_lane->observer;
+    if (observer != nullptr) observer->start_waiting(unit);
+    queue.finish_all_but(newest_groups);
+    if (observer != nullptr) observer->end_waiting(unit, queue.unfinished());
 }
 
 /// What a lane of the running wave brought to `wave_executes`.

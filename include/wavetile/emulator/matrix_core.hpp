@@ -24,6 +24,7 @@ struct Holder {
 template <int size, int depth, int sum_bytes>
 struct MfmaLayout {
     static constexpr const char* name = "an MFMA";
+    static constexpr const char* mnemonic = "mfma";
     static constexpr int lanes = 64;
     static constexpr int m = size;
     static constexpr int n = size;
@@ -47,6 +48,7 @@ struct MfmaLayout {
 template <int element_bytes>
 struct MmaSyncLayout {
     static constexpr const char* name = "mma.sync";
+    static constexpr const char* mnemonic = name;
     static constexpr int lanes = 32;
     static constexpr int m = element_bytes == 8 ? 8 : 16;
     static constexpr int n = 8;
@@ -167,6 +169,13 @@ WAVETILE_NOINLINE void execute_multiply() {
     if (machine().wave_size() != Layout::lanes) {
         machine().fault("this target lacks %s", Layout::name);
     }
+    if (Observer* observer = running_lane->observer) {
+        observer->multiply({.instruction = Layout::mnemonic,
+                            .type = number_facts<Input>.name,
+                            .m = Layout::m,
+                            .n = Layout::n,
+                            .k = Layout::k});
+    }
     const FactorReader<Input> factor;
     Array<MultiplyOperands, Layout::lanes> lanes;
     for (int lane = 0; lane < Layout::lanes; ++lane) {
@@ -202,9 +211,9 @@ WAVETILE_NOINLINE void execute_multiply() {
 
 /// `sums += a * b`, called by every lane of a wave with its own registers.
 template <class Layout, Number Input>
-void multiply(void* sums, const void* a, const void* b) {
+void multiply(void* sums, const void* a, const void* b, CallSite site) {
     const MultiplyOperands operands{.a = a, .b = b, .sums = sums};
-    if (wave_executes(Layout::name, &operands)) execute_multiply<Layout, Input>();
+    if (wave_executes(Layout::name, site, &operands)) execute_multiply<Layout, Input>();
 }
 
 }  // namespace wavetile::detail::emulator

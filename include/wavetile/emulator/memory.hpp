@@ -22,8 +22,9 @@ inline Word lds_address(const void* pointer, int bytes) {
                                 reinterpret_cast<std::size_t>(running_lane->block->lds);
     const auto size = static_cast<std::size_t>(machine().launch().lds_bytes);
     if (address > size || address + bytes > size) {
-        machine().fault("an LDS access of %d bytes at %td is outside the block's %zu bytes", bytes,
-                        static_cast<std::ptrdiff_t>(address), size);
+        machine().fault(
+            "out of bounds: an LDS access of %d bytes at %td is outside the block's %zu bytes",
+            bytes, static_cast<std::ptrdiff_t>(address), size);
     }
     return static_cast<Word>(address);
 }
@@ -33,16 +34,54 @@ inline void check_lds_access(const void* pointer, int bytes) {
     check_alignment(pointer, bytes, "an LDS access");
 }
 
+/// Checks an access, and shows it to any observer.
+WAVETILE_NOINLINE inline void inspect(Traffic traffic, Unit unit, const void* address, int bytes,
+                                      CallSite site, const void* data = nullptr) {
+    running_lane->site = site;
+    if (traffic == Traffic::lds_load || traffic == Traffic::lds_store) {
+        check_lds_access(address, bytes);
+    } else {
+        check_alignment(address, bytes, "a global access");
+    }
+    if (Observer* observer = running_lane->observer) {
+        observer->access(
+            {.traffic = traffic, .unit = unit, .address = address, .bytes = bytes, .data = data});
+    }
+}
+
+/// False for an access that is surely sound and not observed. Every load and store of a kernel has
+/// a copy of this, so it is kept to two comparisons.
+template <bool is_lds, int bytes>
+bool needs_inspection(const void* pointer) {
+    const Lane& lane = *running_lane;
+    const auto address = reinterpret_cast<std::size_t>(pointer);
+    const bool is_suspect =
+        is_lds ? address - lane.lds_start >= lane.unobserved_lds_bytes : lane.observer != nullptr;
+    return __builtin_expect(address % bytes != 0 || is_suspect, 0) != 0;
+}
+
+/// For a lane that is masked.
+WAVETILE_NOINLINE inline void skip_global_load(Unit unit, int bytes, CallSite site) {
+    Lane& lane = *running_lane;
+    if (lane.observer == nullptr) return;
+    lane.site = site;
+    lane.observer->access({.traffic = Traffic::global_load,
+                           .unit = unit,
+                           .address = nullptr,
+                           .bytes = bytes,
+                           .is_masked = true});
+}
+
 /// `stmatrix.x4`: four 8x8 matrices of 16-bit elements. Lane `l` names where row `l % 8` of matrix
 /// `l / 8` goes, and its register `i` holds elements `2 * (l % 4)` and the next of row `l / 4` of
 /// matrix `i`.
-inline void store_matrices(void* row, const Word* registers) {
+inline void store_matrices(void* row, const Word* registers, CallSite site) {
     struct Operands {
         void* row;
         const Word* registers;
     } const operands{row, registers};
-    check_lds_access(row, 16);
-    if (!wave_executes("stmatrix", &operands)) return;
+    inspect(Traffic::lds_store, Unit::matrix_move, row, 16, site, registers);
+    if (!wave_executes("stmatrix", site, &operands)) return;
     for (int lane = 0; lane < 32; ++lane) {
         for (int matrix = 0; matrix < 4; ++matrix) {
             auto* destination =
@@ -54,13 +93,13 @@ inline void store_matrices(void* row, const Word* registers) {
 
 /// `ldmatrix.x4`, the reverse. If it transposes, register `i` holds element `l / 4` of rows
 /// `2 * (l % 4)` and the next.
-inline void load_matrices(const void* row, Word* registers, bool transposes) {
+inline void load_matrices(const void* row, Word* registers, bool transposes, CallSite site) {
     struct Operands {
         const void* row;
         Word* registers;
     } const operands{row, registers};
-    check_lds_access(row, 16);
-    if (!wave_executes("ldmatrix", &operands)) return;
+    inspect(Traffic::lds_load, Unit::matrix_move, row, 16, site);
+    if (!wave_executes("ldmatrix", site, &operands)) return;
 
     for (int matrix = 0; matrix < 4; ++matrix) {
         unsigned short elements[8][8];
@@ -78,24 +117,28 @@ inline void load_matrices(const void* row, Word* registers, bool transposes) {
 }
 
 /// `cp.async` of 16 bytes, or of zeros if `source` is null. They land as late as they may.
-inline void start_copy_to_lds(void* destination, const void* source) {
+inline void start_copy_to_lds(void* destination, const void* source, CallSite site) {
     struct Copy final : Pending {
         void finish() override { std::memcpy(destination, bytes, sizeof(bytes)); }
         void* destination = nullptr;
         Byte bytes[16] = {};
     };
-    check_lds_access(destination, 16);
-    check_alignment(source, 16, "an asynchronous copy");
+    if (source != nullptr) {
+        inspect(Traffic::global_load, Unit::copy, source, 16, site);
+    } else {
+        skip_global_load(Unit::copy, 16, site);
+    }
+    inspect(Traffic::lds_store, Unit::copy, destination, 16, site);
     auto copy = std::make_unique<Copy>();
     copy->destination = destination;
     if (source != nullptr) std::memcpy(copy->bytes, source, 16);
     std::memset(destination, 0xFF, 16);
-    running_lane->loads.add(std::move(copy));
+    running_lane->loads.add(std::move(copy), site);
 }
 
 inline void wait_for_copies_to_lds() {
     running_lane->loads.commit();
-    running_lane->loads.finish_all_but(0);
+    wait_for(Unit::copy, running_lane->loads, 0);
 }
 
 }  // namespace wavetile::detail::emulator

@@ -91,12 +91,14 @@ struct BoxRequest {
     bool is_im2col;
     Array<int, tensor_map_rank> start;
     Array<int, 3> offsets;
+    CallSite site;
 };
 
 /// One box, checked when the instruction is issued and moved later.
 class Box {
 public:
     Box(const BoxRequest& request, const void* lds_pointer) : request_(request) {
+        running_lane->site = request.site;
         std::memcpy(&map_, request.map, sizeof(map_));
         if (machine().launch().target != Target::sm_90a) machine().fault("this target lacks TMA");
         if (map_.rank != request.rank || map_.is_im2col != request.is_im2col) {
@@ -182,6 +184,7 @@ inline void load_box(const BoxRequest& request, void* destination, void* barrier
                 std::memset(to, 0, 16);
                 std::memcpy(to, from, bytes);
             });
+            if (owner.observer() != nullptr) owner.observer()->land_box(barrier);
             update_mbarrier(owner, barrier, 0, -box.bytes());
         }
         Box box;
@@ -199,6 +202,7 @@ inline void load_box(const BoxRequest& request, void* destination, void* barrier
         machine().start_copy(
             std::make_unique<Load>(box, machine().block_of_rank(rank).lds, target_barrier));
     }
+    if (Observer* observer = running_lane->observer) observer->start_box_load(box, barrier, ranks);
 }
 
 /// LDS is read as late as it may be: when the lane waits for the store.
@@ -212,12 +216,14 @@ inline void store_box(const BoxRequest& request, const void* source) {
         }
         Box box;
     };
+    const Box box(request, source);
     for (const int coordinate : request.start) {
         if (coordinate < 0) {
             machine().fault("a TMA store has the negative coordinate %d", coordinate);
         }
     }
-    running_lane->stores.add(std::make_unique<Store>(Box(request, source)));
+    if (Observer* observer = running_lane->observer) observer->start_box_store(box);
+    running_lane->stores.add(std::make_unique<Store>(box), request.site);
 }
 
 }  // namespace wavetile::detail::emulator

@@ -22,9 +22,15 @@ struct WgmmaOperand {
     bool operator==(const WgmmaOperand&) const = default;
 };
 
-/// Copies `rows` rows from `first_row` on out of LDS, undoing the descriptor's layout: to
-/// `[row][depth]`, or `[depth][row]` if transposed.
-inline void read_operand(const WgmmaOperand& operand, int first_row, int rows, Byte* out) {
+/// The rows of A that each wave takes.
+inline constexpr int wgmma_wave_rows = 16;
+
+inline int first_wgmma_row() { return running_lane->thread / 32 % 4 * wgmma_wave_rows; }
+
+/// Calls `visit` on each 16 bytes of LDS that hold `rows` rows from `first_row` on, undoing the
+/// descriptor's layout: in the order `[row][depth]`, or `[depth][row]` if transposed.
+template <class Visit>
+void for_each_piece(const WgmmaOperand& operand, int first_row, int rows, Visit visit) {
     const auto field = [&](int bit) {
         return static_cast<int>(operand.descriptor >> bit & 0x3FFF) * 16;
     };
@@ -32,26 +38,32 @@ inline void read_operand(const WgmmaOperand& operand, int first_row, int rows, B
     if (operand.descriptor >> 46 != UnsignedLong{1} << 16) {
         machine().fault("only wgmma's 128-byte swizzle, with a base offset of 0, is modelled");
     }
-    const auto copy_piece = [&](int address) {
+    const auto visit_piece = [&](int address) {
         const Byte* piece = running_lane->block->lds + swizzled(address);
         check_lds_access(piece, 16);
-        std::memcpy(out, piece, 16);
-        out += 16;
+        visit(piece);
     };
     if (operand.is_transposed) {
         for (int at = 0; at < 16; ++at) {
             for (int row = first_row; row < first_row + rows; row += 8) {
-                copy_piece(start + row / 64 * leading_offset + row % 64 * 2 +
-                           at / 8 * stride_offset + at % 8 * box_row_bytes);
+                visit_piece(start + row / 64 * leading_offset + row % 64 * 2 +
+                            at / 8 * stride_offset + at % 8 * box_row_bytes);
             }
         }
     } else {
         for (int row = first_row; row < first_row + rows; ++row) {
             for (int byte = 0; byte < wgmma_depth_bytes; byte += 16) {
-                copy_piece(start + row / 8 * stride_offset + row % 8 * box_row_bytes + byte);
+                visit_piece(start + row / 8 * stride_offset + row % 8 * box_row_bytes + byte);
             }
         }
     }
+}
+
+inline void read_operand(const WgmmaOperand& operand, int first_row, int rows, Byte* out) {
+    for_each_piece(operand, first_row, rows, [&](const Byte* piece) {
+        std::memcpy(out, piece, 16);
+        out += 16;
+    });
 }
 
 struct WgmmaOperands {
@@ -101,7 +113,7 @@ public:
 
 private:
     using Sum = Wrapping<SumOf<Input>>;
-    static constexpr int rows = 16;
+    static constexpr int rows = wgmma_wave_rows;
     static constexpr int depth = wgmma_depth_bytes / number_facts<Input>.bytes;
 
     struct Factors {
@@ -111,7 +123,7 @@ private:
 
     Factors read() const {
         Factors factors;
-        read_operand(operands_.a, running_lane->thread / 32 % 4 * rows, rows, factors.a.begin());
+        read_operand(operands_.a, first_wgmma_row(), rows, factors.a.begin());
         read_operand(operands_.b, 0, n, factors.b.begin());
         return factors;
     }
@@ -122,8 +134,8 @@ private:
 };
 
 template <Number Input, int n>
-WAVETILE_NOINLINE void start_wgmma(const WgmmaOperands& operands) {
-    if (!wave_executes("wgmma", &operands)) return;
+WAVETILE_NOINLINE void start_wgmma(const WgmmaOperands& operands, CallSite site) {
+    if (!wave_executes("wgmma", site, &operands)) return;
     if (machine().launch().target != Target::sm_90a) machine().fault("this target lacks wgmma");
     if (number_facts<Input>.bytes != 2 && (operands.a.is_transposed || operands.b.is_transposed)) {
         machine().fault("wgmma transposes only 16-bit operands");
@@ -135,16 +147,23 @@ WAVETILE_NOINLINE void start_wgmma(const WgmmaOperands& operands) {
             machine().fault("its wgmma descriptors differ from lane %d's", lane);
         }
     }
-    running_lane->wave->multiplies.add(std::make_unique<Wgmma<Input, n>>());
+    running_lane->wave->multiplies.add(std::make_unique<Wgmma<Input, n>>(), site);
+    if (Observer* observer = running_lane->observer) {
+        observer->start_wgmma(operands, {.instruction = "wgmma",
+                                         .type = number_facts<Input>.name,
+                                         .m = 4 * wgmma_wave_rows,
+                                         .n = n,
+                                         .k = wgmma_depth_bytes / number_facts<Input>.bytes});
+    }
 }
 
-inline void commit_wgmma() {
-    if (wave_executes("wgmma.commit_group")) running_lane->wave->multiplies.commit();
+inline void commit_wgmma(CallSite site) {
+    if (wave_executes("wgmma.commit_group", site)) running_lane->wave->multiplies.commit();
 }
 
-inline void wait_for_wgmma(int pending_groups) {
-    if (wave_executes("wgmma.wait_group")) {
-        running_lane->wave->multiplies.finish_all_but(pending_groups);
+inline void wait_for_wgmma(int pending_groups, CallSite site) {
+    if (wave_executes("wgmma.wait_group", site)) {
+        wait_for(Unit::wgmma, running_lane->wave->multiplies, pending_groups);
     }
 }
 

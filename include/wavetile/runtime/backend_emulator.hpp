@@ -11,6 +11,7 @@
 #include <new>
 #include <string>
 
+#include "wavetile/emulator/allocations.hpp"
 #include "wavetile/emulator/launch.hpp"
 #include "wavetile/emulator/tensor_copy.hpp"
 #include "wavetile/runtime/description.hpp"
@@ -54,9 +55,14 @@ inline Result<Device> current_device() {
 inline void* allocate(std::size_t bytes) {
     void* memory = nullptr;
     constexpr std::size_t gpu_alignment = 256;
-    return posix_memalign(&memory, gpu_alignment, bytes) == 0 ? memory : nullptr;
+    if (posix_memalign(&memory, gpu_alignment, bytes) != 0) return nullptr;
+    emulator::Allocations::shared().add(memory, bytes);
+    return memory;
 }
-inline void release(void* memory) { std::free(memory); }
+inline void release(void* memory) {
+    emulator::Allocations::shared().remove(memory);
+    std::free(memory);
+}
 
 inline Status upload(void* device, const void* host, std::size_t bytes) {
     std::memcpy(device, host, bytes);
@@ -97,7 +103,7 @@ inline bool has_body(const KernelEntry& /*kernel*/) { return true; }
 inline Status launch(const KernelEntry& kernel, const void* arguments, int blocks,
                      Stream /*stream*/) {
     const char* fault = emulator::run({
-        .body = reinterpret_cast<emulator::KernelBody>(const_cast<void*>(kernel.function())),
+        .kernel = static_cast<const emulator::EmulatedKernel*>(kernel.function()),
         .arguments = arguments,
         .target = emulated_target,
         .blocks = blocks,

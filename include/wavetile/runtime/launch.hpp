@@ -10,7 +10,11 @@ namespace detail {
 
 template <class Kernel>
 const void* entry_address() {
+#if defined(WAVETILE_BACKEND_EMULATOR)
+    return &arch::emulated_kernel<Kernel>;
+#else
     return reinterpret_cast<const void*>(&arch::entry<Kernel>);
+#endif
 }
 
 template <class Kernel>

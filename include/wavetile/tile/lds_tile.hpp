@@ -47,13 +47,14 @@ public:
 
     /// A vector must not straddle a multiple of 16 bytes.
     template <int count>
-    WAVETILE_DEVICE Vector<T, count> load(int row, int column, int further = 0) const {
-        return arch::load<arch::Space::lds, count>(at(row, column, further));
+    WAVETILE_DEVICE Vector<T, count> load(int row, int column, int further = 0,
+                                          CallSite caller = {}) const {
+        return arch::load<arch::Space::lds, count>(at(row, column, further), caller);
     }
     template <int count>
-    WAVETILE_DEVICE void store(const Vector<T, count>& vector, int row, int column,
-                               int further = 0) const {
-        arch::store<arch::Space::lds>(at(row, column, further), vector);
+    WAVETILE_DEVICE void store(const Vector<T, count>& vector, int row, int column, int further = 0,
+                               CallSite caller = {}) const {
+        arch::store<arch::Space::lds>(at(row, column, further), vector, caller);
     }
 
 private:

@@ -44,19 +44,20 @@ struct RegisterTile {
     Array<Array<Vector<T, vector>, column_loads>, row_loads> loads;
 
     WAVETILE_DEVICE void store_to(const LdsTile<T, plan.rows, plan.columns>& tile,
-                                  LaneOrigin origin) const {
+                                  LaneOrigin origin, CallSite caller = {}) const {
         WAVETILE_UNROLL
         for (int i = 0; i < row_loads; ++i) {
             if constexpr (plan.by_rows()) {
-                tile.store(loads[i][0], origin.row, origin.column, i * rows_per_pass);
+                tile.store(loads[i][0], origin.row, origin.column, i * rows_per_pass, caller);
             } else {
-                store_transposed(tile, origin, i);
+                store_transposed(tile, origin, i, caller);
             }
         }
     }
 
 private:
-    WAVETILE_DEVICE void store_transposed(const auto& tile, LaneOrigin origin, int i) const {
+    WAVETILE_DEVICE void store_transposed(const auto& tile, LaneOrigin origin, int i,
+                                          CallSite caller) const {
         constexpr int run = min(column_loads, widest_access_bytes / static_cast<int>(sizeof(T)));
         WAVETILE_UNROLL
         for (int row = 0; row < vector; ++row) {
@@ -65,7 +66,8 @@ private:
                 Vector<T, run> across{};
                 WAVETILE_UNROLL
                 for (int j = 0; j < run; ++j) across.set(j, loads[i][first + j].get(row));
-                tile.store(across, origin.row, origin.column + first, i * rows_per_pass + row);
+                tile.store(across, origin.row, origin.column + first, i * rows_per_pass + row,
+                           caller);
             }
         }
     }

@@ -85,12 +85,13 @@ public:
         return static_cast<int>(rest_of_run / plan.columns);
     }
 
-    WAVETILE_DEVICE void load_and_advance(Tile& tile) {
+    WAVETILE_DEVICE void load_and_advance(Tile& tile, CallSite caller = {}) {
         WAVETILE_UNROLL
         for (int i = 0; i < Tile::row_loads; ++i) {
             WAVETILE_UNROLL
             for (int j = 0; j < Tile::column_loads; ++j) {
-                tile.loads[i][j] = arch::buffer_load<plan.vector, T>(base_, byte_offsets_[i][j]);
+                tile.loads[i][j] =
+                    arch::buffer_load<plan.vector, T>(base_, byte_offsets_[i][j], caller);
             }
         }
         base_.advance(static_cast<UnsignedLong>(map_.sides[detail::column_side].strides[0]) *
@@ -131,7 +132,7 @@ public:
         return int_max;
     }
 
-    WAVETILE_DEVICE void load_and_advance(Tile& tile) {
+    WAVETILE_DEVICE void load_and_advance(Tile& tile, CallSite caller = {}) {
         WAVETILE_UNROLL
         for (int j = 0; j < Tile::column_loads; ++j) {
             const Place column = is_affine ? place<detail::column_side>(column_ + j) : Place{};
@@ -142,7 +143,8 @@ public:
                     arch::offset_by(static_cast<const T*>(matrix_.data), location.offset);
                 tile.loads[i][j] = {};
                 if (location.is_valid) {
-                    tile.loads[i][j] = arch::load<arch::Space::global, plan.vector>(address);
+                    tile.loads[i][j] =
+                        arch::load<arch::Space::global, plan.vector>(address, caller);
                 }
             }
         }

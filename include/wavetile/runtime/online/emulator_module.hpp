@@ -55,12 +55,12 @@ namespace wavetile::detail::emulator {
 static_assert(sizeof(Machine) == )" +
            std::to_string(sizeof(emulator::Machine)) + R"(,
               "the compiler's standard library must be the program's");
-extern "C" [[gnu::visibility("default")]] KernelBody )" +
+extern "C" [[gnu::visibility("default")]] const void* )" +
            module_symbol + R"((Lane*& (*variable)(),
         decltype(boost::context::detail::jump_fcontext) jump) {
     running_lane.variable = variable;
     boost::context::detail::jump_fcontext = jump;
-    return arch::entry<WavetileOnlineKernel>;
+    return &arch::emulated_kernel<WavetileOnlineKernel>;
 }
 }
 )";
@@ -115,12 +115,10 @@ inline Result<const void*> load_module(const online::CompiledKernel& kernel,
     if (symbol == nullptr) return failure(std::string("loading a kernel failed: ") + dlerror());
 
     using LaneVariable = emulator::Lane*&();
-    using Join =
-        emulator::KernelBody(LaneVariable*, decltype(&boost::context::detail::jump_fcontext));
-    const emulator::KernelBody body =
-        reinterpret_cast<Join*>(symbol)([]() -> emulator::Lane*& { return emulator::running_lane; },
-                                        boost::context::detail::jump_fcontext);
-    return reinterpret_cast<const void*>(body);
+    using Join = const void*(LaneVariable*, decltype(&boost::context::detail::jump_fcontext));
+    return reinterpret_cast<Join*>(symbol)(
+        []() -> emulator::Lane*& { return emulator::running_lane; },
+        boost::context::detail::jump_fcontext);
 }
 
 }  // namespace wavetile::detail::compilation

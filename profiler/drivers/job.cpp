@@ -1,8 +1,11 @@
 // Plans, runs, times and verifies a driver's job.
 #include "drivers/job.hpp"
 
+#include <algorithm>
 #include <cstdlib>
+#include <string_view>
 
+#include "capture/capture.hpp"
 #include "drivers/report.hpp"
 #include "wavetile/runtime/stream.hpp"
 
@@ -22,6 +25,7 @@ std::string largest_size(const Job& job, const CommandLine& line) {
 AnyPlan plan_within_memory(const Job& job, const CommandLine& line, const Device& device) {
     int host_outputs = 0;
     if (line["verify"] != 0) host_outputs = line["log"] != 0 ? 2 : 1;
+    if (!line.capture_directory.empty()) host_outputs = max(host_outputs, 1);
     const MemoryNeed need = Tensors::memory_need(job.operation, job.types, host_outputs);
     const std::size_t spare = spare_device_bytes(need, device, largest_size(job, line));
 
@@ -60,10 +64,40 @@ void log_tensors(const Job& job, const Tensors& tensors, const HostTensor& outpu
     print({name + "_host", expected}, {name + "_device", output});
 }
 
+/// Apart from the timed runs, since it is slower.
+void inspect(const InspectionFlags& flags, const AnyPlan& plan, Tensors& tensors) {
+    const DeviceBuffer workspace = poisoned_buffer(plan.workspace_bytes);
+    inspect_run(flags, "one run", [&] { return plan.run(tensors.pointers(), workspace, nullptr); });
+    tensors.poison_output();
+}
+
+#if defined(WAVETILE_BACKEND_EMULATOR)
+void capture(const std::string& directory, const Job& job, const AnyPlan& plan,
+             const Tensors& tensors, Target target) {
+    const HostTensor expected = tensors.reference_output();
+    const NamedTensor& output = *std::ranges::find(
+        job.header.tensors, std::string_view(job.output_name), &NamedTensor::name);
+    const auto captured = [](const NamedTensor& tensor, const reference::ElementType* type,
+                             const HostTensor& values) {
+        return CapturedTensor{
+            .name = tensor.name, .type = type, .shape = tensor.shape, .values = &values};
+    };
+    print_capture(
+        write_capture(directory, {.target = target,
+                                  .plan = &plan,
+                                  .first = captured(job.first, job.types.input, tensors.first()),
+                                  .second = captured(job.second, job.types.input, tensors.second()),
+                                  .output = captured(output, job.types.output, expected)}));
+}
+#endif
+
 void run_job(Job job, const CommandLine& line) {
     const Device device = select_device(line.target);
+#if defined(WAVETILE_BACKEND_EMULATOR)
+    if (!line.capture_directory.empty()) check_capture(line.capture_directory, device.target);
+#endif
     const AnyPlan plan = plan_within_memory(job, line, device);
-    const Tensors tensors(
+    Tensors tensors(
         job.operation, job.types,
         initial_values(line["init"], job.init_style, *job.types.input, job.second.shape));
 
@@ -76,6 +110,12 @@ void run_job(Job job, const CommandLine& line) {
         job.warnings.emplace_back("log is ignored, since verify is 0");
     }
     print_job(job, device, plan);
+#if defined(WAVETILE_BACKEND_EMULATOR)
+    if (!line.capture_directory.empty()) {
+        capture(line.capture_directory, job, plan, tensors, device.target);
+    }
+#endif
+    if (line.inspection.any()) inspect(line.inspection, plan, tensors);
     print_time(average_milliseconds(plan, tensors, device, line["repeat"]), job.flops, device);
     if (line["verify"] == 0) return;
 

@@ -60,6 +60,11 @@ void print_job(const Job& job, const Device& device, const AnyPlan& plan) {
     for (const LaunchSummary& launch : plan.launches) print_launch(launch);
 }
 
+void print_capture(const std::string& manifest_path) {
+    fmt::print("capture: {}\n", manifest_path);
+    flush_output();
+}
+
 void print_warm_up() { fmt::print("Warm up\n"); }
 
 void print_start(Long repeat) {

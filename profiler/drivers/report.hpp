@@ -9,6 +9,7 @@ namespace wavetile::profiler {
 
 /// Everything that is known before the first launch.
 void print_job(const Job& job, const Device& device, const AnyPlan& plan);
+void print_capture(const std::string& manifest_path);
 void print_warm_up();
 void print_start(Long repeat);
 void print_time(double milliseconds, double flops, const Device& device);

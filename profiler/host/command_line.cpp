@@ -111,6 +111,13 @@ std::optional<CommandLine> parse(const Usage& usage, Words words) {
                    "The chip to emulate, by default gfx908; on a GPU, the chip it must be:\n" +
                        listed(target_names(), "or"))
         ->type_name("NAME");
+    CommandLine line;
+    app.add_flag("--check", line.inspection.checks, check_help);
+    app.add_flag("--stats", line.inspection.counts, stats_help);
+    app.add_option("--capture", line.capture_directory,
+                   "Emulator only: write the launches there, with AMD code objects,\n"
+                   "for a simulator or a GPU to replay")
+        ->type_name("DIR");
 
     try {
         app.parse(static_cast<int>(words.size()), words.data());
@@ -124,12 +131,17 @@ std::optional<CommandLine> parse(const Usage& usage, Words words) {
     for (const Parameter& parameter : parameters) given += app.count(parameter.name);
     check_count(usage, parameters, given);
 
-    CommandLine line;
     for (std::size_t i = 0; i < given; ++i) {
         line.arguments.push_back(read_integer(parameters[i], texts[i]));
     }
     line.type = read_type(usage, type);
     if (app.count("--target") > 0) line.target = read_target(target);
+    for (const char* option : {"--check", "--stats", "--capture"}) {
+        if (app.count(option) > 0) require_emulator(option);
+    }
+    if (app.count("--capture") > 0 && line.capture_directory.empty()) {
+        throw Failure("--capture is empty");
+    }
     return line;
 }
 
@@ -171,6 +183,12 @@ GivenOptions parse_options(const std::string& program, const std::string& summar
     given.rest = app.remaining();
     given.help = app.help();
     return given;
+}
+
+void require_emulator(const std::string& option) {
+    if (backend_name == std::string_view("emulator")) return;
+    throw Failure(option + " needs the emulator, but this program was built for " + backend_name +
+                  " (configure with -DWAVETILE_BACKEND=emulator)");
 }
 
 Device select_device(std::optional<Target> target) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "host/failure.hpp"
+#include "host/inspected_run.hpp"
 #include "wavetile/core/math.hpp"
 #include "wavetile/runtime/description.hpp"
 
@@ -45,6 +46,9 @@ struct CommandLine {
     /// An index into `Usage::types`.
     std::size_t type = 0;
     std::optional<Target> target{};
+    InspectionFlags inspection{};
+    /// Empty if it was not given.
+    std::string capture_directory{};
 
     /// Null for an optional argument that was not given.
     const Argument* find(std::string_view name) const;
@@ -79,6 +83,9 @@ GivenOptions parse_options(const std::string& program, const std::string& summar
 Target read_target(const std::string& text);
 /// Ours for another library's spelling: fp16, fp32, fp64, int8.
 std::string usual_type_name(const std::string& text);
+
+/// Throws a `Failure` in a build for a GPU.
+void require_emulator(const std::string& option);
 
 /// The device that `--target` asks for, or else the one that is there.
 Device select_device(std::optional<Target> target);

@@ -120,12 +120,15 @@ private:
 
     ProblemReport measure(const Request& request) {
         Measurer measurer = session_.measurer_for(request);
-        if (const auto earlier = journal_.find(describe(request.workload))) {
+        // What was measured earlier was not inspected.
+        const bool is_fresh = options_.starts_afresh || options_.inspection.any();
+        if (const auto earlier =
+                is_fresh ? std::nullopt : journal_.find(describe(request.workload))) {
             return measurer.recalled(earlier->entry, earlier->origin);
         }
         ProblemReport report;
         if (tunes()) {
-            const auto stored = options_.starts_afresh ? std::nullopt : measurer.stored_result();
+            const auto stored = is_fresh ? std::nullopt : measurer.stored_result();
             if (stored && stored->is_complete) {
                 return measurer.recalled(*stored, ProblemReport::Origin::stored);
             }

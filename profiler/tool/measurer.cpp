@@ -38,10 +38,12 @@ Measurement measurement_of(const TuningTrial& trial) {
 
 }  // namespace
 
-Measurer::Measurer(Request request, const Device& device, ResultsFiles results)
+Measurer::Measurer(Request request, const Device& device, ResultsFiles results,
+                   const InspectionFlags& inspection)
     : request_(std::move(request)),
       device_(device),
       results_(std::move(results)),
+      inspection_(inspection),
       solver_(request_.workload) {}
 
 PlanOptions Measurer::plan_options() const {
@@ -171,6 +173,11 @@ Measurement Measurer::measure(const std::string& solution) {
             throw Failure("there is no room for its workspace");
         }
         const DeviceBuffer workspace = poisoned_buffer(plan.workspace_bytes);
+        if (inspection_.any()) {
+            inspect_run(inspection_, solution, [&] {
+                return plan.run(operands_->pointers(0), workspace, stream_->get());
+            });
+        }
         operands_->poison_outputs();
         const double first_run = checked(detail::Replay::milliseconds_of(
             [&](Stream stream) { return plan.run(operands_->pointers(0), workspace, stream); },

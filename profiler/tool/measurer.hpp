@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "host/inspected_run.hpp"
 #include "report/report.hpp"
 #include "tool/solver.hpp"
 
@@ -20,7 +21,8 @@ class Measurer {
 public:
     using Listener = std::function<void(const Measurement&)>;
 
-    Measurer(Request request, const Device& device, ResultsFiles results);
+    Measurer(Request request, const Device& device, ResultsFiles results,
+             const InspectionFlags& inspection = {});
 
     /// With the splits that the request asks for.
     Solutions solutions() const;
@@ -57,6 +59,7 @@ private:
     Request request_;
     Device device_;
     ResultsFiles results_;
+    InspectionFlags inspection_;
     Solver solver_;
     /// Made when the first solution runs.
     std::optional<Operands> operands_;

@@ -42,6 +42,8 @@ std::vector<ProfilerOption> profiler_options() {
         {{"--sweep", nullptr, "Time and verify every solution, as a single command does"}, {"run"}},
         {{"--untuned", nullptr, "Take the cost model's choice even where a result is stored"},
          {"run"}},
+        {{"--check", nullptr, check_help}, measuring},
+        {{"--stats", nullptr, stats_help}, measuring},
         {{"--fresh", nullptr, "Do not resume: measure again what was measured before"}, reading},
         {{"--time-limit", "SECONDS", "For each problem's search, by default 120"}, {"tune"}},
         {{"--results", "FILE", "The tuning results, by default the file that planning reads"},
@@ -143,6 +145,7 @@ Options parse_profiler_options(Words words) {
         if (name == "--target") options.target = read_target(value);
         if (name == "--type") options.table_defaults.types = read_table_types(value);
         if (name == "--layout") options.table_defaults.order = read_table_layout(value);
+        if (name == "--check" || name == "--stats") require_emulator(name);
         if (name == "--instance") options.instance = value;
         if (name == "--time-limit") options.seconds_a_problem = read_seconds(value);
         if (name == "--results") options.results_file = value;
@@ -152,6 +155,8 @@ Options parse_profiler_options(Words words) {
     }
     options.is_dry_run = given.values.contains("--dry-run");
     options.lists_instances = given.values.contains("--list-instances");
+    options.inspection = {.checks = given.values.contains("--check"),
+                          .counts = given.values.contains("--stats")};
     options.sweeps = given.values.contains("--sweep");
     options.ignores_stored = given.values.contains("--untuned");
     options.starts_afresh = given.values.contains("--fresh");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "host/failure.hpp"
+#include "host/inspected_run.hpp"
 #include "tool/shard.hpp"
 #include "wavetile/core/target.hpp"
 #include "workload/workload_file.hpp"
@@ -28,6 +29,7 @@ struct Options {
     bool lists_instances = false;
     /// A name, or a position in the list.
     std::optional<std::string> instance;
+    InspectionFlags inspection;
     bool sweeps = false;
     bool ignores_stored = false;
     bool starts_afresh = false;

@@ -80,7 +80,7 @@ Measurer Session::measurer_for(Request request) const {
         settings.choice = is_index ? InstanceChoice::by_index : InstanceChoice::by_name;
         settings.instance_name = text;
     }
-    return {std::move(request), device_, results_};
+    return {std::move(request), device_, results_, options_.inspection};
 }
 
 void Session::add(ProblemReport problem) {

@@ -5,10 +5,27 @@
 
 #include "drivers/drivers.hpp"
 
+#if defined(WAVETILE_BACKEND_EMULATOR)
+#include "wavetile/arch/memory.hpp"
+#include "wavetile/runtime/launch.hpp"
+#endif
+
 namespace wavetile::profiler {
 namespace {
 
-enum class Fault { none, wrong_element, nan, unwritten_element, failed_launch };
+enum class Fault { none, wrong_element, nan, unwritten_element, failed_launch, race };
+
+#if defined(WAVETILE_BACKEND_EMULATOR)
+struct RacingKernel {
+    using Arguments = int;
+    static constexpr int threads = 64;
+    static constexpr int lds_bytes = 16;
+    static constexpr bool runs_on(Target /*target*/) { return true; }
+    static void run(int /*unused*/, Byte* lds) {
+        arch::store<arch::Space::lds>(lds, Vector<Byte, 4>{});
+    }
+};
+#endif
 
 Status write_product(const GemmProblem& problem, Fault fault, void* output) {
     std::vector<f32> product(problem.m * problem.n, static_cast<f32>(problem.k));
@@ -18,6 +35,11 @@ Status write_product(const GemmProblem& problem, Fault fault, void* output) {
         case Fault::nan: product.back() = NAN; break;
         case Fault::unwritten_element: product.pop_back(); break;
         case Fault::failed_launch: return {StatusCode::runtime_error, "the launch failed"};
+        case Fault::race:
+#if defined(WAVETILE_BACKEND_EMULATOR)
+            WAVETILE_TRY(launch<RacingKernel>(0, 1));
+#endif
+            break;
     }
     return wavetile::detail::backend::upload(output, product.data(), product.size() * sizeof(f32));
 }

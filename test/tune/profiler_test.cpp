@@ -219,6 +219,24 @@ TEST_F(Profiler, TwoRanksOfMpirunShareTheProblems) {
     EXPECT_THAT(succeeding("merge").out, StartsWith("3 results from 2 files"));
 }
 
+TEST_F(Profiler, ChecksAndCountsKernelsThatItCompiles) {
+    const std::string log = log_of({37});
+#if defined(WAVETILE_BACKEND_EMULATOR)
+    // The second has a stored result, which must not excuse it from running.
+    for (const char* command : {"tune ", "tune ", "run "}) {
+        const DriverRun run = succeeding(command + log + " --check --stats");
+        EXPECT_THAT(run.after("check: "), StartsWith("no faults in staged_"));
+        EXPECT_THAT(run.after("  global loads: "), HasSubstr("% coalesced"));
+        EXPECT_THAT(run.out, HasSubstr("    wavetile/kernel/staged_gemm.hpp:"));
+    }
+    const DriverRun sweep = succeeding("gemm 1 1 1 1 0 1 37 21 19 -1 -1 -1 --check");
+    EXPECT_EQ(count_of(sweep.out, "\ncheck: no faults"), count_of(sweep.out, "\nPerf: "));
+#else
+    expect_refused("run " + log + " --check", "--check needs the emulator");
+#endif
+    expect_refused("merge --stats", "--stats has no meaning for merge");
+}
+
 TEST_F(Profiler, TheOnlineDriverHasItsOwnNumbersAndReportsTheCache) {
     const ScopedVariable cache("WAVETILE_CACHE_DIR", (directory / "cache").c_str());
     const auto run = [](const std::string& layout_and_algorithm) {

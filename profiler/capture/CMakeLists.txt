@@ -1,0 +1,6 @@
+add_library(wavetile_capture STATIC capture.cpp code_object.cpp recording.cpp)
+target_link_libraries(wavetile_capture PUBLIC wavetile_host PRIVATE fmt::fmt-header-only)
+# Its time goes into another compiler, so it is built for a short build.
+set_target_properties(wavetile_capture PROPERTIES UNITY_BUILD ON)
+target_compile_options(wavetile_capture PRIVATE -O0)
+wavetile_warnings(wavetile_capture)

@@ -8,7 +8,7 @@ namespace wavetile::arch {
 
 /// For `x <= 0`, which is all that the activations need.
 WAVETILE_DEVICE float exp_of_negative(float x) {
-#if defined(WAVETILE_BACKEND_CUDA)
+#if defined(__CUDACC__)
     return expf(x);
 #else
     return __builtin_expf(x);

@@ -1,0 +1,163 @@
+// A lane's share of several tensors at once: a run of adjacent elements from each.
+#pragma once
+
+#include "wavetile/arch/convert.hpp"
+#include "wavetile/arch/memory.hpp"
+#include "wavetile/core/tuple.hpp"
+#include "wavetile/kernel/layer_jobs.hpp"
+
+namespace wavetile::detail {
+
+/// Addresses are integers, because those of absent tensors are worked out like any other.
+template <class T>
+WAVETILE_DEVICE T* pointer_to(Long address) {
+    return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+template <int count>
+WAVETILE_DEVICE Array<Long, count> origins_of(const LayerOperand* operands) {
+    Array<Long, count> addresses{};
+    WAVETILE_UNROLL
+    for (int i = 0; i < count; ++i) addresses[i] = operands[i].address;
+    return addresses;
+}
+
+/// Moves the addresses of consecutive operands to the `index`th run of one side.
+template <int count>
+WAVETILE_DEVICE Array<Long, count> moved(Array<Long, count> addresses, const LayerJob& job,
+                                         int first_operand, WalkSide side, Long index) {
+    const auto move = [&](int axis, Long position) {
+        WAVETILE_UNROLL
+        for (int i = 0; i < count; ++i) {
+            addresses[i] += position * job.operands[first_operand + i].strides[side][axis];
+        }
+    };
+    if constexpr (count > 0) {
+        WAVETILE_NO_UNROLL
+        for (int axis = job.walks[side].rank - 1; axis > 0; --axis) {
+            move(axis, job.walks[side].lengths[axis].split_off(index));
+        }
+        move(0, index);
+    }
+    return addresses;
+}
+
+template <int count>
+WAVETILE_DEVICE Array<Long, count> kept_addresses(const LayerJob& job, int first_operand,
+                                                  Long index) {
+    return moved(origins_of<count>(&job.operands[first_operand]), job, first_operand, kept_side,
+                 index);
+}
+
+template <class T, int width>
+struct ElementRun {
+    Vector<T, width> vector;
+
+    WAVETILE_DEVICE void load(const T* elements) {
+        vector = arch::load<arch::Space::global, width>(elements);
+    }
+
+    WAVETILE_DEVICE void load(const LayerOperand& operand, Long address) {
+        if (width > 1 && operand.step != 0) {
+            load(pointer_to<const T>(address));
+            return;
+        }
+        auto one = arch::narrow_all<T>(Array<float, 1>{operand.stand_in});
+        if (operand.address != 0) {
+            one = arch::load<arch::Space::global, 1>(pointer_to<const T>(address));
+        }
+        WAVETILE_UNROLL
+        for (int i = 0; i < one.word_count; ++i) vector.words[i] = one.words[i];
+    }
+
+    /// Fills a broadcast run. It is apart from `load`, which would otherwise wait for its data.
+    WAVETILE_DEVICE void spread(const LayerOperand& operand) {
+        if (width == 1 || operand.step != 0) return;
+        vector.words[0] *= sizeof(T) == 1 ? 0x01010101 : sizeof(T) == 2 ? 0x00010001 : 1;
+        WAVETILE_UNROLL
+        for (int i = 1; i < vector.word_count; ++i) {
+            vector.words[i] = vector.words[sizeof(T) == 8 ? i % 2 : 0];
+        }
+    }
+
+    WAVETILE_DEVICE SumOf<T> operator[](int i) const { return arch::widen(vector.get(i)); }
+};
+
+template <int width>
+struct ElementRun<ElementOffset, width> {
+    Long first;
+    Long step;
+
+    WAVETILE_DEVICE void load(const LayerOperand& /*operand*/, Long address) { first = address; }
+    WAVETILE_DEVICE void spread(const LayerOperand& operand) { step = operand.step; }
+    WAVETILE_DEVICE Long operator[](int i) const { return first + i * step; }
+};
+
+template <int width, class List>
+struct ElementRuns {
+    WAVETILE_DEVICE void load(const LayerOperand* /*operands*/, const Long* /*addresses*/) {}
+    WAVETILE_DEVICE void load_packed(const Long* /*origins*/, Long /*offset*/) {}
+    WAVETILE_DEVICE void spread(const LayerOperand* /*operands*/) {}
+    WAVETILE_DEVICE auto call(const auto& function, int /*i*/, auto... values) const {
+        return function(values...);
+    }
+};
+
+template <int width, class T, class... Rest>
+struct ElementRuns<width, Inputs<T, Rest...>> {
+    ElementRun<T, width> first;
+    ElementRuns<width, Inputs<Rest...>> rest;
+
+    /// `spread` must follow.
+    WAVETILE_DEVICE void load(const LayerOperand* operands, const Long* addresses) {
+        first.load(*operands, *addresses);
+        rest.load(operands + 1, addresses + 1);
+    }
+    WAVETILE_DEVICE void spread(const LayerOperand* operands) {
+        first.spread(*operands);
+        rest.spread(operands + 1);
+    }
+    /// For tensors that are all present and laid out alike.
+    WAVETILE_DEVICE void load_packed(const Long* origins, Long offset) {
+        first.load(pointer_to<const T>(*origins) + offset);
+        rest.load_packed(origins + 1, offset);
+    }
+
+    /// `function(before..., element i of each run...)`
+    WAVETILE_DEVICE auto call(const auto& function, int i, auto... before) const {
+        return rest.call(function, i, before..., first[i]);
+    }
+};
+
+/// A function with several outputs returns an `Array` or a `Tuple`.
+template <int output, class Value>
+WAVETILE_DEVICE Value output_of(const Value& value) {
+    static_assert(output == 0, "a function with several outputs returns an Array or a Tuple");
+    return value;
+}
+template <int output, class Value, int count>
+WAVETILE_DEVICE Value output_of(const Array<Value, count>& values) {
+    static_assert(output < count, "the function returns fewer values than it has outputs");
+    return values[output];
+}
+template <int output, class... Values>
+WAVETILE_DEVICE auto output_of(const Tuple<Values...>& values) {
+    return get<output>(values);
+}
+
+/// Stores a run of each output where `address_of(output, element_bytes)` says, unless that is 0.
+template <int output = 0, class T, class... Rest, class Result, int width>
+WAVETILE_DEVICE void store_runs(Outputs<T, Rest...> /*types*/, const Array<Result, width>& results,
+                                const auto& address_of) {
+    if (const Long address = address_of(output, stored_bytes<T>); address != 0) {
+        Array<decltype(output_of<output>(results[0])), width> values{};
+        WAVETILE_UNROLL
+        for (int i = 0; i < width; ++i) values[i] = output_of<output>(results[i]);
+        arch::store<arch::Space::global>(pointer_to<T>(address), arch::narrow_all<T>(values));
+    }
+    if constexpr (sizeof...(Rest) > 0) {
+        store_runs<output + 1>(Outputs<Rest...>{}, results, address_of);
+    }
+}
+
+}  // namespace wavetile::detail

@@ -1,0 +1,98 @@
+// Layer and RMS normalisation. The scale, the bias and their gradients have the shape
+// `problem.parameters()`, and the statistics `problem.statistics()`. A null scale counts as ones
+// and a null bias as zeros, and a null statistic or gradient is not written.
+#pragma once
+
+#include "wavetile/kernel/layer_norm_passes.hpp"
+#include "wavetile/op/lower_groups.hpp"
+#include "wavetile/problem/group_problems.hpp"
+
+namespace wavetile {
+
+template <class T, class Parameter>
+struct LayerNormTensors {
+    const T* x;
+    const Parameter* scale;
+    const Parameter* bias;
+    T* y;
+    /// For the backward pass. RMS normalisation needs no mean.
+    float* mean;
+    float* inverse_deviation;
+};
+
+template <LayerNumber T, LayerNumber Parameter = T, class Kernels = BuiltIn>
+struct LayerNormForward : detail::GroupOperation<LayerNormForward<T, Parameter, Kernels>,
+                                                 LayerNormProblem, LayerNormTensors<T, Parameter>> {
+    static Status issue(const LayerNormProblem& problem,
+                        const LayerNormTensors<T, Parameter>& tensors,
+                        const detail::LayerCall& call) {
+        using detail::reading, detail::writing;
+        const TensorShape statistics = problem.statistics();
+        const TensorShape parameters = problem.parameters();
+        return detail::run_pass<Kernels>(
+            detail::LayerNormPass<T, Parameter>{
+                {}, problem.epsilon, problem.kind == NormKind::layer},
+            problem.axes,
+            {reading("x", tensors.x, problem.shape),
+             reading("scale", tensors.scale, parameters).optional(1),
+             reading("bias", tensors.bias, parameters).optional(),
+             writing("y", tensors.y, problem.output()),
+             writing("mean", tensors.mean, statistics).optional(),
+             writing("inverse_deviation", tensors.inverse_deviation, statistics).optional()},
+            call);
+    }
+};
+
+template <class T, class Parameter>
+struct LayerNormGradients {
+    const T* x;
+    const T* dy;
+    const Parameter* scale;
+    /// From the forward pass.
+    const float* mean;
+    const float* inverse_deviation;
+    T* dx;
+    Parameter* dscale;
+    Parameter* dbias;
+};
+
+template <LayerNumber T, LayerNumber Parameter = T, class Kernels = BuiltIn>
+struct LayerNormBackward
+    : detail::GroupOperation<LayerNormBackward<T, Parameter, Kernels>, LayerNormProblem,
+                             LayerNormGradients<T, Parameter>> {
+    static Status issue(const LayerNormProblem& problem,
+                        const LayerNormGradients<T, Parameter>& tensors,
+                        const detail::LayerCall& call) {
+        using detail::reading, detail::writing;
+        const bool is_centred = problem.kind == NormKind::layer;
+        const bool is_question = call.needed_bytes != nullptr;
+        const TensorShape parameters = problem.parameters();
+        const auto x = reading("x", tensors.x, problem.shape);
+        const auto dy = reading("dy", tensors.dy, problem.output());
+        auto mean = reading("mean", is_centred ? tensors.mean : nullptr, problem.statistics());
+        mean.may_be_null = !is_centred;
+        const auto inverse_deviation =
+            reading("inverse_deviation", tensors.inverse_deviation, problem.statistics());
+
+        // First, so that `dx` may be `dy`.
+        if (is_question || tensors.dscale != nullptr || tensors.dbias != nullptr) {
+            WAVETILE_TRY(
+                detail::run_pass<Kernels>(detail::LayerNormParameterPass<T, Parameter>{},
+                                          problem.axes.others(problem.shape.rank),
+                                          {x, dy, mean, inverse_deviation,
+                                           writing("dscale", tensors.dscale, parameters).optional(),
+                                           writing("dbias", tensors.dbias, parameters).optional()},
+                                          call));
+        }
+        if (!is_question && tensors.dx == nullptr) return {};
+        return detail::run_pass<Kernels>(
+            detail::LayerNormGradientPass<T, Parameter>{
+                {}, detail::share_of_group(problem.shape, problem.axes), is_centred},
+            problem.axes,
+            {x, dy, reading("scale", tensors.scale, parameters).optional(1),
+             writing("dx", tensors.dx, problem.shape), mean, inverse_deviation},
+            call);
+    }
+};
+
+}  // namespace wavetile

@@ -1,0 +1,104 @@
+// How the group kernel's work is shared among lanes and blocks.
+#pragma once
+
+#include <bit>
+
+#include "wavetile/kernel/layer_jobs.hpp"
+
+namespace wavetile::detail {
+
+/// What the host must know of a pass.
+struct PassFacts {
+    ElementSizes held;
+    /// Its operands that have a value for each element. The last is the output, if it `rewrites`.
+    int element_operands;
+    /// 0 if it gathers nothing.
+    int state_bytes;
+    bool rewrites;
+    bool has_long_rows;
+};
+
+/// The sizes count runs.
+struct GroupWork {
+    Long groups;
+    Long length;
+    int width;
+    bool runs_along;
+    int compute_units;
+    bool may_split;
+};
+
+struct GroupSharing {
+    int threads = layer_threads;
+    /// Lanes of a block that share a group.
+    int members = 1;
+    /// Blocks that share a group.
+    int parts = 1;
+    Long part_length = 0;
+
+    Long tiles(Long groups) const { return ceil_div<Long>(groups, threads / members); }
+};
+
+/// The least power of two that is at least `count`, but no more than `most`.
+inline int lanes_for(Long count, int most) {
+    return static_cast<int>(std::bit_ceil(static_cast<Word>(min<Long>(count, most))));
+}
+
+/// As few lanes as hold a whole group in registers, since merging costs the same whatever a lane
+/// holds. But neighbouring lanes should read 64 bytes together, and a small problem should still
+/// reach every compute unit.
+inline GroupSharing share_along(const GroupWork& work, const PassFacts& pass, int slots) {
+    GroupSharing sharing;
+    if (pass.has_long_rows && work.width > 1 && work.length > Long{layer_threads} * slots) {
+        sharing.threads = long_row_threads;
+    }
+    const int most = lanes_for(work.length, sharing.threads);
+    const int coalescing = min(64 / (work.width * pass.held.least), most);
+    sharing.members = max(lanes_for(ceil_div<Long>(work.length, slots), most), coalescing);
+    while (sharing.members < most && sharing.tiles(work.groups) < work.compute_units) {
+        sharing.members *= 2;
+    }
+    return sharing;
+}
+
+/// Here merging is dear, since a lane has a state for each element of its run. So a lane takes
+/// several chunks, and lanes go to other groups instead: at least 128 bytes of them, and a warp's
+/// worth where groups are too long to stay in the cache for the second sweep anyway.
+inline GroupSharing share_across(const GroupWork& work, const PassFacts& pass, int slots) {
+    constexpr Long longest_cached = 2048;
+    const int side_by_side =
+        work.length > longest_cached ? 32 : min(128 / (work.width * pass.held.least), 32);
+    const int least = layer_threads / lanes_for(work.groups, layer_threads);
+    const int most = max(layer_threads / side_by_side, least);
+    GroupSharing sharing;
+    sharing.members = max(lanes_for(work.length / (8 * slots), most), least);
+    while (sharing.members < min<Long>(most, work.length / slots) &&
+           sharing.tiles(work.groups) < work.compute_units) {
+        sharing.members *= 2;
+    }
+    return sharing;
+}
+
+WAVETILE_NOINLINE inline GroupSharing share_groups(const GroupWork& work, const PassFacts& pass) {
+    const int slots = group_slots(pass.held, work.width);
+    GroupSharing sharing =
+        work.runs_along ? share_along(work, pass, slots) : share_across(work, pass, slots);
+    const Long chunk = Long{sharing.members} * slots;
+    const Long chunks = max<Long>(ceil_div(work.length, chunk), 1);
+    const Long tiles = sharing.tiles(work.groups);
+
+    // Twelve blocks a unit make whole rounds whether 2, 3, 4 or 6 of them fit at once. Parts cost
+    // two more launches, so a grid that is nearly full already is left alone.
+    const Long full_grid = Long{12} * work.compute_units;
+    constexpr Long fewest_chunks = 4;
+    Long parts = 1;
+    if (work.may_split && tiles < full_grid * 2 / 3) {
+        parts = max<Long>(min(max<Long>(full_grid / tiles, 2), chunks / fewest_chunks), 1);
+    }
+    const Long chunks_a_part = ceil_div(chunks, parts);
+    sharing.parts = static_cast<int>(ceil_div(chunks, chunks_a_part));
+    sharing.part_length = chunks_a_part * chunk;
+    return sharing;
+}
+
+}  // namespace wavetile::detail

@@ -1,0 +1,47 @@
+// Softmax and log-softmax over any axes.
+#pragma once
+
+#include "wavetile/kernel/softmax_passes.hpp"
+#include "wavetile/op/elementwise.hpp"
+#include "wavetile/op/lower_groups.hpp"
+#include "wavetile/problem/group_problems.hpp"
+
+namespace wavetile {
+
+/// An element at minus infinity is masked out. `y` may be `x`.
+template <LayerNumber T, class Kernels = BuiltIn>
+struct SoftmaxForward
+    : detail::GroupOperation<SoftmaxForward<T, Kernels>, SoftmaxProblem, InputAndOutput<T>> {
+    static Status issue(const SoftmaxProblem& problem, const InputAndOutput<T>& tensors,
+                        const detail::LayerCall& call) {
+        return detail::run_pass<Kernels>(detail::SoftmaxPass<T>{problem.is_logarithmic},
+                                         problem.axes,
+                                         {detail::reading("x", tensors.x, problem.shape),
+                                          detail::writing("y", tensors.y, problem.output())},
+                                         call);
+    }
+};
+
+template <class T>
+struct SoftmaxGradients {
+    /// The forward pass's output.
+    const T* y;
+    const T* dy;
+    T* dx;
+};
+
+template <LayerNumber T, class Kernels = BuiltIn>
+struct SoftmaxBackward
+    : detail::GroupOperation<SoftmaxBackward<T, Kernels>, SoftmaxProblem, SoftmaxGradients<T>> {
+    static Status issue(const SoftmaxProblem& problem, const SoftmaxGradients<T>& tensors,
+                        const detail::LayerCall& call) {
+        return detail::run_pass<Kernels>(detail::SoftmaxGradientPass<T>{problem.is_logarithmic},
+                                         problem.axes,
+                                         {detail::reading("y", tensors.y, problem.output()),
+                                          detail::reading("dy", tensors.dy, problem.output()),
+                                          detail::writing("dx", tensors.dx, problem.shape)},
+                                         call);
+    }
+};
+
+}  // namespace wavetile

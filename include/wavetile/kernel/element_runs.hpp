@@ -49,6 +49,15 @@ WAVETILE_DEVICE Array<Long, count> kept_addresses(const LayerJob& job, int first
                  index);
 }
 
+/// From the first slot's addresses to another's.
+template <int count>
+WAVETILE_DEVICE Array<Long, count> in_slot(Array<Long, count> addresses,
+                                           const LayerOperand* operands, int slot) {
+    WAVETILE_UNROLL
+    for (int i = 0; i < count; ++i) addresses[i] += slot * operands[i].slot_stride;
+    return addresses;
+}
+
 template <class T, int width>
 struct ElementRun {
     Vector<T, width> vector;

@@ -11,31 +11,30 @@ struct ElementwiseKernel : LayerKernel<LayerJob, layer_threads> {
     static constexpr int slots = elementwise_slots(sizes_of(InputList{}), width);
 
     WAVETILE_DEVICE static void run(const LayerJob& job, Byte* /*lds*/) {
-        const Long first = Long{arch::block_index()} * (threads * slots) + arch::thread_index();
-        const Long count = job.walks[kept_side].count;
+        const Long start = Long{arch::block_index()} * threads + arch::thread_index();
+        const int filled = job.spacing.filled_from(start);
         const LayerOperand* const inputs = job.operands.begin();
+        const auto first = kept_addresses<InputList::count + OutputList::count>(job, 0, start);
         begin_in_order(false);
+        if (start >= job.spacing.starts) return;
 
         Array<ElementRuns<width, InputList>, slots> runs{};
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
-            const Long index = first + slot * threads;
-            if (index >= count) continue;
-            runs[slot].load(inputs, kept_addresses<InputList::count>(job, 0, index).begin());
+            if (slot < filled) runs[slot].load(inputs, in_slot(first, inputs, slot).begin());
         }
 
         const auto function = job.functor.as<Function>();
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
-            const Long index = first + slot * threads;
-            if (index >= count) continue;
+            if (slot >= filled) continue;
             runs[slot].spread(inputs);
             Array<decltype(runs[0].call(function, 0)), width> results{};
             WAVETILE_UNROLL
             for (int i = 0; i < width; ++i) results[i] = runs[slot].call(function, i);
-            const auto outputs = kept_addresses<OutputList::count>(job, InputList::count, index);
-            store_runs(OutputList{}, results,
-                       [&](int output, int /*bytes*/) { return outputs[output]; });
+            store_runs(OutputList{}, results, [&](int output, int /*bytes*/) {
+                return in_slot(first, inputs, slot)[InputList::count + output];
+            });
         }
     }
 };

@@ -52,8 +52,8 @@ public:
         has_group_ = group_ < job.tensors.walks[kept_side].count;
 
         first_ = part_ * job.part_length + member_;
-        const Long end = min((part_ + 1) * job.part_length, job.tensors.walks[reduced_side].count);
-        if (has_group_ && first_ < end) runs_ = ((end - first_ - 1) >> job.member_bits) + 1;
+        const Long end = min((part_ + 1) * job.part_length, job.tensors.spacing.starts);
+        if (has_group_ && first_ < end) chunks_ = ((end - first_ - 1) >> job.member_bits) + 1;
         held_origins_ = kept_addresses<Held::count>(job.tensors, 0, group_);
     }
 
@@ -62,7 +62,7 @@ public:
             if (!find_states(lds)) return;
         }
         if constexpr (Pass::Written::count > 0) {
-            if (runs_ > 0 && operand(first_written).address != 0) rewrite();
+            if (chunks_ > 0 && operand(first_written).address != 0) rewrite();
         }
     }
 
@@ -119,16 +119,15 @@ private:
         return phase == GroupPhase::whole;
     }
 
-    WAVETILE_DEVICE Long index_of(Long run) const { return first_ + (run << job_.member_bits); }
+    WAVETILE_DEVICE Long start_of(Long chunk) const { return first_ + (chunk << job_.member_bits); }
 
-    WAVETILE_DEVICE void load_chunk(Long first_run) {
-        chunk_.filled = static_cast<int>(min<Long>(runs_ - first_run, slots));
+    WAVETILE_DEVICE void load_chunk(Long chunk) {
+        chunk_.filled = job_.tensors.spacing.filled_from(start_of(chunk));
+        const auto first = moved(held_origins_, job_.tensors, 0, reduced_side, start_of(chunk));
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
             if (slot > 0 && slot >= chunk_.filled) continue;
-            const auto addresses =
-                moved(held_origins_, job_.tensors, 0, reduced_side, index_of(first_run + slot));
-            chunk_.runs[slot].load(&operand(0), addresses.begin());
+            chunk_.runs[slot].load(&operand(0), in_slot(first, &operand(0), slot).begin());
         }
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) chunk_.runs[slot].spread(&operand(0));
@@ -152,11 +151,11 @@ private:
     }
 
     WAVETILE_DEVICE void gather() {
-        if (runs_ == 0) return;
+        if (chunks_ == 0) return;
         const auto known = load_known();
         WAVETILE_NO_UNROLL
-        for (Long run = 0; run < runs_; run += slots) {
-            load_chunk(run);
+        for (Long chunk = 0; chunk < chunks_; ++chunk) {
+            load_chunk(chunk);
             WAVETILE_UNROLL
             for (int column = 0; column < columns; ++column) {
                 states_[column] = pass_.merge(states_[column],
@@ -242,14 +241,15 @@ private:
 
         bool is_loaded = job_.phase == GroupPhase::whole;
         WAVETILE_NO_UNROLL
-        for (Long run = (runs_ - 1) & -slots; run >= 0; run -= slots) {
-            if (!is_loaded) load_chunk(run);
+        for (Long chunk = chunks_ - 1; chunk >= 0; --chunk) {
+            if (!is_loaded) load_chunk(chunk);
             is_loaded = false;
+            const auto first =
+                moved(origins, job_.tensors, first_late, reduced_side, start_of(chunk));
             WAVETILE_UNROLL
             for (int slot = 0; slot < slots; ++slot) {
                 if (slot > 0 && slot >= chunk_.filled) continue;
-                const auto addresses =
-                    moved(origins, job_.tensors, first_late, reduced_side, index_of(run + slot));
+                const auto addresses = in_slot(first, &operand(first_late), slot);
                 ElementRuns<width, Late> late{};
                 late.load(&operand(first_late), addresses.begin());
                 late.spread(&operand(first_late));
@@ -275,7 +275,7 @@ private:
     /// Lanes past the last group have no elements, but must still take part in merging.
     bool has_group_ = false;
     Long first_ = 0;
-    Long runs_ = 0;
+    Long chunks_ = 0;
     Array<Long, Held::count> held_origins_{};
     Chunk chunk_{};
     Array<State, columns> states_{};

@@ -53,12 +53,29 @@ struct AxisWalk {
     Array<LongDivisor, max_walk_axes> lengths;
 };
 
+/// A lane loads several runs at once, one into each of its slots. They are equally far apart on the
+/// outermost axis, so only the first needs locating, which costs a division for each other axis.
+struct SlotSpacing {
+    /// Between slots, on that axis.
+    Long positions;
+    /// The indices that a first slot takes.
+    Long starts;
+    /// Those below this fill one more slot than the others.
+    Long longer_starts;
+    int slots;
+
+    WAVETILE_HOST_DEVICE constexpr int filled_from(Long start) const {
+        return slots + (start < longer_starts ? 1 : 0);
+    }
+};
+
 /// Strides are in bytes.
 struct LayerOperand {
     /// 0 if the caller left the tensor out.
     Long address;
     /// Between the elements of a run. 0 if they are all one element.
     Long step;
+    Long slot_stride;
     Array<Array<Long, max_walk_axes>, 2> strides;
     /// What an input that is left out reads as.
     float stand_in;
@@ -66,6 +83,7 @@ struct LayerOperand {
 
 struct LayerJob {
     Array<AxisWalk, 2> walks;
+    SlotSpacing spacing;
     Array<LayerOperand, max_elementwise_tensors> operands;
     FunctorWords functor;
 };
@@ -81,7 +99,7 @@ struct GroupJob {
     /// Blocks that have the same part of different groups.
     FastDivisor tiles;
     int parts;
-    /// In runs.
+    /// In starts.
     Long part_length;
     /// Each group's state, and then for each group its parts' states.
     Word* states;
@@ -136,10 +154,12 @@ struct WindowKernel;
 
 /// The sizes of the elements of a list of tensors. An `ElementOffset` has none.
 struct ElementSizes {
+    int count = 0;
     int sum = 0;
     int least = widest_access_bytes;
 
     WAVETILE_HOST_DEVICE constexpr void add(int bytes) {
+        ++count;
         sum += bytes;
         if (bytes > 0) least = min(least, bytes);
     }
@@ -150,7 +170,9 @@ struct ElementSizes {
     /// How many runs of every tensor a lane loads before it uses the first: the largest power of
     /// two up to `most` that fits so many registers.
     WAVETILE_HOST_DEVICE constexpr int runs_in_flight(int width, int most, int registers) const {
-        while (most > 1 && most * width * sum > registers * 4) most /= 2;
+        // A single element takes a whole register, however narrow it is.
+        const int bytes = max(width * sum, 4 * count);
+        while (most > 1 && most * bytes > registers * 4) most /= 2;
         return most;
     }
 };
@@ -166,11 +188,11 @@ WAVETILE_HOST_DEVICE constexpr ElementSizes sizes_of(List<Ts...> /*list*/,
 }
 
 WAVETILE_HOST_DEVICE constexpr int elementwise_slots(ElementSizes inputs, int width) {
-    return inputs.runs_in_flight(width, width == 1 ? 8 : 4, 32);
+    return inputs.runs_in_flight(width, width == 1 ? 16 : 4, 32);
 }
 
 WAVETILE_HOST_DEVICE constexpr int group_slots(ElementSizes held, int width) {
-    return held.runs_in_flight(width, width == 8 ? 4 : 8, 48);
+    return held.runs_in_flight(width, min(32 / width, 16), 48);
 }
 
 template <class State>

@@ -30,10 +30,7 @@ struct WindowKernel : LayerKernel<WindowJob, layer_threads> {
     static constexpr int channels = window_channels<Function>;
     static constexpr int width = runs_along_depth ? channels : 1;
     static constexpr int pieces = channels / width;
-    /// A single element takes a whole register, however narrow it is.
-    static constexpr int slots =
-        (runs_along_depth ? sizes_of(Tapped{}) : ElementSizes{.sum = 4 * Tapped::count})
-            .runs_in_flight(channels, 4, 32);
+    static constexpr int slots = sizes_of(Tapped{}).runs_in_flight(width, 4, 32 / pieces);
 
     WAVETILE_DEVICE static void run(const WindowJob& job, Byte* /*lds*/) {
         Long index = Long{arch::block_index()} * threads + arch::thread_index();

@@ -3,6 +3,7 @@
 
 #include "wavetile/core/function_ref.hpp"
 #include "wavetile/op/joint_axes.hpp"
+#include "wavetile/op/space_slots.hpp"
 
 namespace wavetile::detail {
 
@@ -25,11 +26,13 @@ WAVETILE_NOINLINE inline Status launch_elementwise(const BoundTensors& tensors,
         first_output = i + 1;
     }
     const auto launch = [&](const JointAxes& part, int width) -> Status {
-        const LayerJob job = part.job(width, functor);
-        const Long runs = job.walks[kept_side].count;
-        if (runs == 0) return {};
-        const Long runs_a_block = Long{layer_threads} * elementwise_slots(inputs, width);
-        return launch_layer(kernels(width > 1), &job, ceil_div(runs, runs_a_block), stream);
+        if (part.size(kept_side) == 0) return {};
+        LayerJob job = part.job(width, functor);
+        space_slots(
+            job, kept_side,
+            spacing_of(job.walks[kept_side], elementwise_slots(inputs, width), layer_threads));
+        return launch_layer(kernels(width > 1), &job,
+                            ceil_div<Long>(job.spacing.starts, layer_threads), stream);
     };
 
     const JointAxes axes(tensors, tensors[first_output].shape, {});

@@ -48,7 +48,7 @@ public:
         if (call_.needed_bytes != nullptr) {
             // Which of the two will run depends on the pointers.
             for (const int width : {widest, 1}) {
-                const GroupSharing sharing = share(width, device->compute_units);
+                const GroupSharing sharing = share(axes_.job(width, functor), width, *device);
                 *call_.needed_bytes = max(*call_.needed_bytes, states_bytes(sharing));
             }
             return {};
@@ -56,9 +56,10 @@ public:
 
         WAVETILE_TRY(tensors_.check_pointers());
         const int width = axes_.has_aligned_runs(widest, pass_.element_operands) ? widest : 1;
-        const GroupSharing sharing = share(width, device->compute_units);
+        LayerJob job = axes_.job(width, functor);
+        const GroupSharing sharing = share(job, width, *device);
+        space_slots(job, reduced_side, sharing.spacing);
         const auto kernel = kernels({width > 1, runs_along(), sharing.threads});
-        const LayerJob job = axes_.job(width, functor);
         if (pass_.state_bytes == 0) return launch(kernel, job, sharing, GroupPhase::apply);
         if (sharing.parts == 1) return launch(kernel, job, sharing, GroupPhase::whole);
 
@@ -76,12 +77,12 @@ public:
 private:
     bool runs_along() const { return axes_[0].side == reduced_side; }
 
-    GroupSharing share(int width, int compute_units) const {
-        return share_groups({.groups = axes_.size(kept_side) / (runs_along() ? 1 : width),
-                             .length = axes_.size(reduced_side) / (runs_along() ? width : 1),
+    GroupSharing share(const LayerJob& job, int width, const Device& device) const {
+        return share_groups({.groups = job.walks[kept_side].count,
+                             .group = job.walks[reduced_side],
                              .width = width,
                              .runs_along = runs_along(),
-                             .compute_units = compute_units,
+                             .compute_units = device.compute_units,
                              .may_split = pass_.state_bytes == 0 || call_.needed_bytes != nullptr ||
                                           call_.workspace.data != nullptr},
                             pass_);

@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "wavetile/kernel/layer_jobs.hpp"
+#include "wavetile/op/space_slots.hpp"
 
 namespace wavetile::detail {
 
@@ -21,7 +21,7 @@ struct PassFacts {
 /// The sizes count runs.
 struct GroupWork {
     Long groups;
-    Long length;
+    const AxisWalk& group;
     int width;
     bool runs_along;
     int compute_units;
@@ -35,6 +35,7 @@ struct GroupSharing {
     /// Blocks that share a group.
     int parts = 1;
     Long part_length = 0;
+    SlotSpacing spacing{};
 
     Long tiles(Long groups) const { return ceil_div<Long>(groups, threads / members); }
 };
@@ -49,12 +50,12 @@ inline int lanes_for(Long count, int most) {
 /// reach every compute unit.
 inline GroupSharing share_along(const GroupWork& work, const PassFacts& pass, int slots) {
     GroupSharing sharing;
-    if (pass.has_long_rows && work.width > 1 && work.length > Long{layer_threads} * slots) {
+    if (pass.has_long_rows && work.width > 1 && work.group.count > Long{layer_threads} * slots) {
         sharing.threads = long_row_threads;
     }
-    const int most = lanes_for(work.length, sharing.threads);
+    const int most = lanes_for(work.group.count, sharing.threads);
     const int coalescing = min(64 / (work.width * pass.held.least), most);
-    sharing.members = max(lanes_for(ceil_div<Long>(work.length, slots), most), coalescing);
+    sharing.members = max(lanes_for(ceil_div<Long>(work.group.count, slots), most), coalescing);
     while (sharing.members < most && sharing.tiles(work.groups) < work.compute_units) {
         sharing.members *= 2;
     }
@@ -67,12 +68,12 @@ inline GroupSharing share_along(const GroupWork& work, const PassFacts& pass, in
 inline GroupSharing share_across(const GroupWork& work, const PassFacts& pass, int slots) {
     constexpr Long longest_cached = 2048;
     const int side_by_side =
-        work.length > longest_cached ? 32 : min(128 / (work.width * pass.held.least), 32);
+        work.group.count > longest_cached ? 32 : min(128 / (work.width * pass.held.least), 32);
     const int least = layer_threads / lanes_for(work.groups, layer_threads);
     const int most = max(layer_threads / side_by_side, least);
     GroupSharing sharing;
-    sharing.members = max(lanes_for(work.length / (8 * slots), most), least);
-    while (sharing.members < min<Long>(most, work.length / slots) &&
+    sharing.members = max(lanes_for(work.group.count / (8 * slots), most), least);
+    while (sharing.members < min<Long>(most, work.group.count / slots) &&
            sharing.tiles(work.groups) < work.compute_units) {
         sharing.members *= 2;
     }
@@ -83,8 +84,8 @@ WAVETILE_NOINLINE inline GroupSharing share_groups(const GroupWork& work, const 
     const int slots = group_slots(pass.held, work.width);
     GroupSharing sharing =
         work.runs_along ? share_along(work, pass, slots) : share_across(work, pass, slots);
-    const Long chunk = Long{sharing.members} * slots;
-    const Long chunks = max<Long>(ceil_div(work.length, chunk), 1);
+    sharing.spacing = spacing_of(work.group, slots, sharing.members);
+    const Long chunks = max<Long>(ceil_div<Long>(sharing.spacing.starts, sharing.members), 1);
     const Long tiles = sharing.tiles(work.groups);
 
     // Twelve blocks a unit make whole rounds whether 2, 3, 4 or 6 of them fit at once. Parts cost
@@ -97,7 +98,7 @@ WAVETILE_NOINLINE inline GroupSharing share_groups(const GroupWork& work, const 
     }
     const Long chunks_a_part = ceil_div(chunks, parts);
     sharing.parts = static_cast<int>(ceil_div(chunks, chunks_a_part));
-    sharing.part_length = chunks_a_part * chunk;
+    sharing.part_length = chunks_a_part * sharing.members;
     return sharing;
 }
 

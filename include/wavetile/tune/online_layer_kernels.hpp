@@ -8,9 +8,8 @@
 
 #include "wavetile/runtime/online/compiler.hpp"
 
-namespace wavetile {
-
-namespace detail {
+// Outside `wavetile`, since g++ leaves the function's own namespaces off the names that it spells.
+namespace wavetile_detail {
 
 /// As the compiler spells it, which for the library's own types is valid C++. `T` may be
 /// incomplete.
@@ -20,6 +19,12 @@ std::string_view spelling_of() {
     const std::size_t first = signature.find("T = ") + 4;
     return signature.substr(first, signature.find_first_of(";]", first) - first);
 }
+
+}  // namespace wavetile_detail
+
+namespace wavetile {
+
+namespace detail {
 
 /// One kernel, on every device that has asked for it.
 class OnlineLayerKernel {
@@ -79,8 +84,8 @@ struct Online {
     template <class Kernel, int threads, int lds_bytes>
     static Result<detail::KernelEntry> entry() {
         // Never destroyed, so that kernels may be launched while the program ends.
-        static auto* const kernel =
-            new detail::OnlineLayerKernel(detail::spelling_of<Kernel>(), threads, lds_bytes);
+        static auto* const kernel = new detail::OnlineLayerKernel(
+            wavetile_detail::spelling_of<Kernel>(), threads, lds_bytes);
         return kernel->entry();
     }
 };

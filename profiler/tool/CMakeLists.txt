@@ -16,6 +16,7 @@ foreach(program wavetile-profiler conv_fwd_driver_online)
   target_link_libraries(${program} PRIVATE wavetile_tool)
   wavetile_warnings(${program})
 endforeach()
+target_link_libraries(wavetile-profiler PRIVATE wavetile_net)
 set_target_properties(wavetile-profiler PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set_target_properties(conv_fwd_driver_online PROPERTIES

@@ -1,12 +1,17 @@
 // wavetile-profiler: sweeps, runs and tunes problems given as command lines or in files.
 #include <cstdio>
 #include <cstdlib>
+#include <string_view>
 
+#include "net/net_command.hpp"
 #include "tool/commands.hpp"
 
 int main(int argc, char** argv) {
     namespace profiler = wavetile::profiler;
     return profiler::run_program("wavetile-profiler", [&] {
+        if (argc > 1 && std::string_view(argv[1]) == "net") {
+            return profiler::net::net_command(profiler::Words(argv, argc));
+        }
         const profiler::Options options =
             profiler::parse_profiler_options(profiler::Words(argv, argc));
         if (!options.help.empty()) {

@@ -66,6 +66,8 @@ std::string profiler_summary() {
            "take\n"
            "  tune FILE...     Find and store each problem's fastest solution\n"
            "  merge [FILE...]  Add these files' results, or the shards', to the tuning results\n"
+           "  net FILE         Time each layer of a network of DNNMark's; net --help has its "
+           "options\n"
            "  A command line of ckProfiler, MIOpenDriver or a BLAS benchmark sweeps one problem.\n"
            "  With --help, each of these explains its arguments:" +
            commands + "\n";

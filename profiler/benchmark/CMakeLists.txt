@@ -37,3 +37,5 @@ if(NOT WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
   wavetile_kernel_sources(wavetile_bench cases.cpp)
   set_source_files_properties(cases.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
+
+add_subdirectory(layers)

@@ -115,8 +115,9 @@ NetOptions parse_net_options(Words words) {
         // The other commands' usage line does not fit this one.
         const std::string usual = "COMMAND [ARGUMENTS]";
         std::string& help = options.common.help = given.help;
-        if (const auto at = help.find(usual); at < help.size())
+        if (const auto at = help.find(usual); at < help.size()) {
             help.replace(at, usual.size(), "FILE");
+        }
         return options;
     }
     for (const char* word : words) {

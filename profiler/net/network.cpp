@@ -80,8 +80,9 @@ private:
 
     /// The nearest one before. Letter case matters only where it tells two layers apart.
     std::size_t producer_named(const Section& section, const std::string& name) {
-        if (name.empty())
+        if (name.empty()) {
             section.fail("previous_layer is missing: name a layer, or null for an input");
+        }
         for (const bool is_exact : {true, false}) {
             for (std::size_t i = network_.size(); i-- > 0;) {
                 const std::string& other = network_[i].name;

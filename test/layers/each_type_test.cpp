@@ -105,6 +105,9 @@ void expect_reduction(const GroupCase& given, Reduction reduction, const Values&
     const ReduceProblem problem{given.shape, given.shape.reduced(given.axes), reduction};
     const Tensor x(type, problem.input, values, given.shift);
     Tensor y(floats, problem.output);
+    if (given.name.ends_with("that blocks share")) {
+        EXPECT_GT(require(Reduce<T, f32>::workspace_bytes(problem)), 0);
+    }
     ASSERT_TRUE((runs<Reduce<T, f32>>(problem, {x, y}, given.has_workspace)));
     EXPECT_TRUE(y.matches(reference::reduce(problem, x.elements())));
 }
@@ -246,6 +249,21 @@ TEST(Layers, AConstantIsNormalisedToExactlyZero) {
     Tensor y(type, problem.shape);
     ASSERT_TRUE(runs<BatchNormForward<T>>(problem, {x, nullptr, nullptr, y}));
     EXPECT_TRUE(y.matches({problem.shape, [](const auto&) { return reference::Estimate{0}; }}));
+}
+
+TEST(Layers, RowsMayLieMoreThan32BitsApart) {
+    // Only the rows themselves are touched, so the emulator needs little memory for this.
+    constexpr Long apart = (Long{1} << 32) / sizeof(T) + 64;
+    const TensorShape near = TensorShape::packed({2, 64});
+    const TensorShape far{.rank = 2, .lengths = near.lengths, .strides = {apart, 1}};
+    const auto memory = DeviceBuffer::allocate(far.span() * sizeof(T));
+    if (!memory) GTEST_SKIP() << memory.status();
+    T* const rows = memory->data<T>();
+    const Tensor x(floats, near, small_integers());
+    Tensor y(type, near);
+    ASSERT_TRUE(is_ok(Copy<f32, T>::run({near, far}, {x, rows})));
+    ASSERT_TRUE(runs<SoftmaxForward<T>>(SoftmaxProblem{far, {1}, false, near.strides}, {rows, y}));
+    EXPECT_TRUE(y.matches(reference::softmax_forward({near, {1}}, x.elements())));
 }
 
 struct BatchNormInputs {

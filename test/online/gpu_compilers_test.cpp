@@ -97,6 +97,14 @@ private:
     std::optional<ScopedVariable> no_hiprtc_;
 };
 
+TEST_P(GpuCompiler, CompilesALayerKernel) {
+    const online::KernelSource source{
+        .text =
+            "#include \"wavetile/kernel/layer_kernels.hpp\"\nusing namespace wavetile::detail;\n",
+        .kernel = "GroupKernel<LayerNormPass<wavetile::bf16, float>, 8, true, layer_threads>"};
+    expect_code_object(require(compile_for_gpu(source, target)), 4000);
+}
+
 TEST_P(GpuCompiler, CompilesAGemmInTimeIntoACacheThatCanBeMoved) {
     const online::KernelSource source = gemm_for(target);
     double start = processor_seconds();

@@ -1,9 +1,14 @@
 #!/usr/bin/env bash
-# Usage: check_code_objects.sh TARGET[,TARGET...] FILE...
+# Usage: check_code_objects.sh [--no-mfma] TARGET[,TARGET...] FILE...
 # Checks the AMD code inside each program or object file: every target has MFMA instructions, and no
 # kernel uses scratch memory, spills a register or calls a function.
 set -euo pipefail
 
+wanted='MFMA, '
+if [[ $1 == --no-mfma ]]; then
+    wanted=''
+    shift
+fi
 IFS=, read -ra targets <<<"$1"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -16,11 +21,11 @@ faults() {
         $1 ~ /^\.(private_segment_fixed_size|[sv]gpr_spill_count):$/ && $2 != 0 {
             print kernel, "has", substr($1, 2), $2
         }'
-    llvm-objdump-22 --disassemble "$@" | awk '
+    llvm-objdump-22 --disassemble "$@" | awk -v wanted="$wanted" '
         /^[0-9a-f]+ <.*>:$/ { kernel = substr($2, 2, length($2) - 3) }
         $1 ~ /^s_swappc/ && !seen[kernel]++ { print kernel, "calls a function" }
         $1 ~ /^v_mfma/ { has_mfma = 1 }
-        END { if (!has_mfma) print "no kernel has an MFMA instruction" }'
+        END { if (wanted && !has_mfma) print "no kernel has an MFMA instruction" }'
 }
 
 for file in "${@:2}"; do
@@ -34,7 +39,7 @@ for file in "${@:2}"; do
         found='there is no code for this target'
         [[ ! -e ${objects[0]} ]] || found=$(faults "${objects[@]}")
         if [[ -z $found ]]; then
-            echo "${file##*/}, $target: MFMA, no scratch, no spills, no calls"
+            echo "${file##*/}, $target: ${wanted}no scratch, no spills, no calls"
         else
             printf '%s, %s:\n%s\n' "${file##*/}" "$target" "$(c++filt <<<"$found")" >&2
             status=1

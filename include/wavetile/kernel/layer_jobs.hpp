@@ -105,6 +105,22 @@ struct GroupJob {
     Word* states;
 };
 
+/// For each lane.
+inline constexpr int row_gradient_columns = 16;
+/// Two sums for each element of a run.
+inline constexpr int row_gradient_lds_bytes =
+    layer_threads * 8 * 2 * static_cast<int>(sizeof(float));
+
+/// Its `tensors` are a `LayerNormGradientPass`'s, with one axis on each side.
+struct RowGradientJob {
+    LayerJob tensors;
+    int member_bits;
+    /// The rows that the whole grid takes at a time.
+    Long row_step;
+    /// For each block, a row for the scale's gradient and one for the bias's.
+    float* sums;
+};
+
 inline constexpr int transpose_tile = 64;
 
 /// Its `tensors` walk over matrices. The input is densest along rows, the output along columns.
@@ -147,6 +163,8 @@ template <class Function, class InputList, class OutputList, int width>
 struct ElementwiseKernel;
 template <class Pass, int width, bool runs_along, int lanes>
 struct GroupKernel;
+template <class T, class Parameter, int lanes>
+struct RowGradientKernel;
 template <class Input, class Output>
 struct TransposeKernel;
 template <class Function, int rank, bool runs_along_depth>

@@ -58,25 +58,44 @@ struct LayerNormGradientPass : GathersGradientSums {
     }
 };
 
-/// The gradients of the scale and of the bias. It reduces the axes that the norm keeps, and holds
-/// the input, the output's gradient, the mean and the inverse deviation.
-template <class T, class Parameter>
-struct LayerNormParameterPass : GathersGradientSums {
-    using Held = Inputs<T, T, float, float>;
+/// What the passes that find the gradients of the scale and of the bias share. They reduce the axes
+/// that the norm keeps.
+template <class Parameter>
+struct ParameterGradients : GathersGradientSums {
     using Late = Inputs<>;
     using Written = Outputs<>;
     using Known = Array<float, 0>;
     using Summaries = Outputs<Parameter, Parameter>;
 
-    WAVETILE_DEVICE State gather(const auto& batch, const Known& /*known*/) const {
-        State state = nothing();
+    WAVETILE_DEVICE Array<float, 2> summarise(State state, const Known& /*known*/) const {
+        return {state.weighted, state.plain};
+    }
+};
+
+/// It holds the input, the output's gradient, the mean and the inverse deviation.
+template <class T, class Parameter>
+struct LayerNormParameterPass : ParameterGradients<Parameter> {
+    using Held = Inputs<T, T, float, float>;
+
+    WAVETILE_DEVICE auto gather(const auto& batch, const auto& /*known*/) const {
+        auto state = this->nothing();
         batch.for_each([&](float x, float dy, float mean, float inverse_deviation) {
             state.add(dy, (x - mean) * inverse_deviation);
         });
         return state;
     }
-    WAVETILE_DEVICE Array<float, 2> summarise(State state, const Known& /*known*/) const {
-        return {state.weighted, state.plain};
+};
+
+/// It holds the two sums that each block of the row gradient kernel left.
+template <class Parameter>
+struct ParameterSumsPass : ParameterGradients<Parameter> {
+    using Held = Inputs<float, float>;
+
+    WAVETILE_DEVICE auto gather(const auto& batch, const auto& /*known*/) const {
+        auto state = this->nothing();
+        batch.for_each(
+            [&](float weighted, float plain) { state = this->merge(state, {plain, weighted}); });
+        return state;
     }
 };
 

@@ -3,8 +3,7 @@
 // and a null bias as zeros, and a null statistic or gradient is not written.
 #pragma once
 
-#include "wavetile/kernel/layer_norm_passes.hpp"
-#include "wavetile/op/lower_groups.hpp"
+#include "wavetile/op/lower_row_gradient.hpp"
 #include "wavetile/problem/group_problems.hpp"
 
 namespace wavetile {
@@ -74,8 +73,33 @@ struct LayerNormBackward
         const auto inverse_deviation =
             reading("inverse_deviation", tensors.inverse_deviation, problem.statistics());
 
+        const detail::LayerNormGradientPass<T, Parameter> pass{
+            {}, detail::share_of_group(problem.shape, problem.axes), is_centred};
+        const detail::BoundTensors rows{x,
+                                        dy,
+                                        reading("scale", tensors.scale, parameters).optional(1),
+                                        writing("dx", tensors.dx, problem.shape).optional(),
+                                        mean,
+                                        inverse_deviation};
+        if (!is_question) WAVETILE_TRY(rows.check_pointers());
+        const bool wants_dx = is_question || tensors.dx != nullptr;
+        const bool wants_parameters =
+            is_question || tensors.dscale != nullptr || tensors.dbias != nullptr;
+
+        const auto device = detail::backend::current_device();
+        if (!device) return device.status();
+        const detail::JointAxes axes(rows, problem.shape, problem.axes);
+        const auto sharing = detail::share_rows(
+            axes, detail::sizes_of(Inputs<T, Parameter>{}).width(), device->compute_units);
+        if (sharing && is_question) {
+            *call.needed_bytes = sharing->workspace_bytes();
+        } else if (sharing && wants_dx && wants_parameters && call.workspace.data != nullptr) {
+            return detail::run_row_gradient<Kernels>(pass, axes, *sharing, tensors.dscale,
+                                                     tensors.dbias, call);
+        }
+
         // First, so that `dx` may be `dy`.
-        if (is_question || tensors.dscale != nullptr || tensors.dbias != nullptr) {
+        if (wants_parameters) {
             WAVETILE_TRY(
                 detail::run_pass<Kernels>(detail::LayerNormParameterPass<T, Parameter>{},
                                           problem.axes.others(problem.shape.rank),
@@ -84,14 +108,7 @@ struct LayerNormBackward
                                            writing("dbias", tensors.dbias, parameters).optional()},
                                           call));
         }
-        if (!is_question && tensors.dx == nullptr) return {};
-        return detail::run_pass<Kernels>(
-            detail::LayerNormGradientPass<T, Parameter>{
-                {}, detail::share_of_group(problem.shape, problem.axes), is_centred},
-            problem.axes,
-            {x, dy, reading("scale", tensors.scale, parameters).optional(1),
-             writing("dx", tensors.dx, problem.shape), mean, inverse_deviation},
-            call);
+        return wants_dx ? detail::run_pass<Kernels>(pass, problem.axes, rows, call) : Status{};
     }
 };
 

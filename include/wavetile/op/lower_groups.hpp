@@ -182,6 +182,10 @@ struct GroupOperation {
     static Status run(const Problem& problem, const Tensors& tensors, Stream stream = nullptr) {
         return run(problem, tensors, Workspace{}, stream);
     }
+
+private:
+    friend Operation;
+    GroupOperation() = default;
 };
 
 }  // namespace wavetile::detail

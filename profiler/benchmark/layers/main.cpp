@@ -1,0 +1,203 @@
+// wavetile-layer-benchmark: times the layers against a copy's bandwidth, and against cuDNN.
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+#include "benchmark/layers/layer_peer.hpp"
+#include "benchmark/transfers.hpp"
+#include "host/command_line.hpp"
+#include "net/step.hpp"
+#include "report/output_file.hpp"
+#include "tool/session.hpp"
+
+namespace wavetile::profiler {
+namespace {
+
+/// Each tensor once, and for batch norm its inputs again: no output can be written until the whole
+/// batch has been read.
+double needed_bytes(const net::Step& step, const net::LayerSite& site, bool is_backward) {
+    double bytes = 0;
+    for (const net::Tensor* tensor : step.tensors) bytes += tensor->bytes();
+    if (!std::holds_alternative<net::BatchNormLayer>(site.layer.kind)) return bytes;
+    return bytes + site.x.bytes() * (is_backward ? 2 : 1);
+}
+
+class LayerBench {
+public:
+    LayerBench(const Options& options, bool verifies, bool has_peer)
+        : session_(options), verifies_(verifies) {
+        const std::size_t bytes = std::size_t{1} << (session_.device().is_emulated ? 22 : 30);
+        const DeviceBuffer from = poisoned_buffer(bytes), to = poisoned_buffer(bytes);
+        const Call copy = [&] { queue_device_copy(to.data(), from.data(), bytes, stream_.get()); };
+        copy_rate_ = 2 * static_cast<double>(bytes) / fastest({copy});
+        if (has_peer) open_peer();
+        fmt::print("{}; a copy moves {:.0f} GB/s\n", session_.device().name, copy_rate_ / 1e6);
+        fmt::print("{:<32} {:>9} {:>7} {:>7} {:>9} {:>6}\n", "layer", "ms", "GB/s", "of copy",
+                   "peer ms", "ratio");
+    }
+
+    void measure(const LayerCase& given) {
+        const net::Layer& layer = given.layer;
+        net::TensorStore store;
+        const auto add = [&](const TensorShape& shape, std::optional<net::Interval> values = {}) {
+            return &store.add(given.name, element_type_named(given.type), shape, values);
+        };
+        constexpr net::Interval values{-1, 1};
+        const net::LayerSite site{layer,
+                                  store,
+                                  given.order,
+                                  *add(layer.input, values),
+                                  *add(layer.output),
+                                  add(layer.output, values),
+                                  add(layer.input)};
+        const net::LayerSteps steps =
+            std::visit([&](const auto& kind) { return net::steps_of(kind, site); }, layer.kind);
+        store.allocate(session_.device(), verifies_);
+
+        // Ours first, since the peer overwrites the outputs that a check reads.
+        const double forward = own_milliseconds(given, steps.forward);
+        const double backward = own_milliseconds(given, steps.backward.front());
+        PeerCalls calls;
+        try {
+            if (peer_) calls = peer_(given, {site.x, site.y, *site.dy, *site.dx});
+        } catch (const Failure& failure) {
+            warn(given.name + ": " + failure.what());
+        }
+        report(given.name + "/fwd", forward, needed_bytes(steps.forward, site, false),
+               calls.forward);
+        report(given.name + "/bwd", backward, needed_bytes(steps.backward.front(), site, true),
+               calls.backward);
+    }
+
+    int finish(const std::string& csv_path) const {
+        if (rows_ == 0) throw Failure("no layer's name has the text of --filter");
+        fmt::print("{} of {} reach 80% of a copy's bandwidth", fast_rows_, rows_);
+        if (ratios_ > 0) {
+            fmt::print("; the geometric mean of {} ratios is {:.3f}", ratios_,
+                       std::exp(log_ratios_ / ratios_));
+        }
+        fmt::print("{}\n", session_.device().is_emulated ? "; all times are emulated" : "");
+        if (!csv_path.empty()) write_output_file(csv_path, csv_);
+        return session_.finish();
+    }
+
+private:
+    void open_peer() {
+#if defined(WAVETILE_HAS_LAYER_PEER)
+        peer_ = open_cudnn_layers(stream_.get());
+#endif
+    }
+
+    /// Those that fail are left out, and the last failure is thrown if that is all of them.
+    double fastest(const std::vector<Call>& calls) const {
+        std::vector<Replay> replays;
+        for (const Call& call : calls) {
+            try {
+                call();
+                check(synchronize(stream_.get()));
+                const int count = calls_to_fill_replay(milliseconds_of(call, stream_.get()));
+                replays.emplace_back(call, count, stream_.get());
+            } catch (const Failure&) {
+                if (replays.empty() && &call == &calls.back()) throw;
+            }
+        }
+        return std::ranges::min(race(replays, {.seconds = 0.05}));
+    }
+
+    double own_milliseconds(const LayerCase& given, const net::Step& step) {
+        const net::Launcher launcher = step.prepare(session_);
+        const DeviceBuffer workspace = poisoned_buffer(launcher.workspace_bytes);
+        const double milliseconds =
+            fastest({[&] { check(launcher.run(workspace, stream_.get())); }});
+        for (const auto& verdict :
+             verifies_ ? step.verify(session_.device().target) : net::Verdicts{}) {
+            if (!verdict) {
+                session_.add_error(given.name + ": " + step.label + ": " + verdict.message());
+            }
+        }
+        return milliseconds;
+    }
+
+    void report(const std::string& name, double milliseconds, double bytes,
+                const std::vector<Call>& peer_calls) {
+        const double share = bytes / milliseconds / copy_rate_;
+        ++rows_;
+        fast_rows_ += share >= 0.8 ? 1 : 0;
+        std::string peer_time;
+        std::string ratio;
+        try {
+            if (!peer_calls.empty()) {
+                const double peer_milliseconds = fastest(peer_calls);
+                log_ratios_ += std::log(peer_milliseconds / milliseconds);
+                ++ratios_;
+                peer_time = fmt::format("{:.4f}", peer_milliseconds);
+                ratio = fmt::format("{:.3f}", peer_milliseconds / milliseconds);
+            }
+        } catch (const Failure& failure) {
+            warn(name + ": " + failure.what());
+        }
+        fmt::print("{:<32} {:9.4f} {:7.0f} {:6.0f}% {:>9} {:>6}\n", name, milliseconds,
+                   bytes / milliseconds / 1e6, share * 100, peer_time, ratio);
+        static_cast<void>(std::fflush(stdout));
+        csv_ += fmt::format("{},{:.5f},{:.0f},{:.3f},{},{}\n", name, milliseconds, bytes, share,
+                            peer_time, ratio);
+    }
+
+    Session session_;
+    bool verifies_;
+    OwnedStream stream_ = checked(OwnedStream::create());
+    LayerPeer peer_;
+    /// In bytes a millisecond.
+    double copy_rate_ = 0;
+    int rows_ = 0;
+    int fast_rows_ = 0;
+    int ratios_ = 0;
+    double log_ratios_ = 0;
+    std::string csv_ = "layer,ms,bytes,share_of_copy,peer_ms,ratio\n";
+};
+
+std::optional<Long> batch_in(const std::string& text) {
+    if (text.empty()) return std::nullopt;
+    int batch = 0;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, batch).ptr == end && batch > 0) return batch;
+    throw Failure("--batch is \"" + text + "\", but must be a whole number from 1");
+}
+
+int run_layer_benchmark(Words words) {
+    GivenOptions given =
+        parse_options("wavetile-layer-benchmark",
+                      "Times the layers against a copy's bandwidth, and against cuDNN.",
+                      {{"--filter", "TEXT", "Only the layers whose names have this"},
+                       {"--batch", "N", "Replaces every layer's batch"},
+                       {"--verify", nullptr, "Check every output against the host's reference"},
+                       {"--no-peer", nullptr, "Leave cuDNN out"},
+                       {"--csv", "FILE", "Write the table"}},
+                      words);
+    if (given.asks_for_help) {
+        fmt::print("{}", given.help);
+        return EXIT_SUCCESS;
+    }
+    if (!given.rest.empty()) throw Failure("there is no option " + given.rest.front());
+    const std::vector<LayerCase> cases = layer_cases(batch_in(given.values["--batch"]));
+    if (!given.values["--csv"].empty()) check_writable(given.values["--csv"]);
+    const Options options;
+    LayerBench bench(options, given.values.contains("--verify"),
+                     !given.values.contains("--no-peer"));
+    for (const LayerCase& layer : cases) {
+        if (layer.name.find(given.values["--filter"]) != std::string::npos) bench.measure(layer);
+    }
+    return bench.finish(given.values["--csv"]);
+}
+
+}  // namespace
+}  // namespace wavetile::profiler
+
+int main(int argc, char** argv) {
+    namespace profiler = wavetile::profiler;
+    return profiler::run_program("wavetile-layer-benchmark", [&] {
+        return profiler::run_layer_benchmark({argv, static_cast<std::size_t>(argc)});
+    });
+}

@@ -105,11 +105,14 @@ std::vector<PoolProblem<2>> pool_cases() {
             cases.push_back({2, 16, order, mode, {12, 13}, {3, 3}, {2, 2}, {1, 1}, {1, 2}});
             cases.push_back({3, 3, order, mode, {7, 7}, {7, 7}});
             cases.push_back({0, 8, order, mode, {4, 4}, {2, 2}});
-            for (int i = 0; i < 6; ++i) {
-                PoolProblem<2> next{random.between(1, 3), random.among({1, 5, 8}), order, mode};
+            for (int i = 0; i < 24; ++i) {
+                // These have a kernel of their own.
+                const bool is_usual = i % 2 == 0;
+                PoolProblem<2> next{random.between(1, 3), is_usual ? 8 : random.among({1, 5, 8}),
+                                    order, mode};
                 for (int axis = 0; axis < 2; ++axis) {
-                    next.window[axis] = random.between(1, 4);
-                    next.stride[axis] = random.between(1, 4);
+                    next.window[axis] = is_usual ? random.between(2, 3) : random.between(1, 4);
+                    next.stride[axis] = is_usual && i > 4 ? 2 : random.between(1, 4);
                     next.pad_before[axis] = random.between(0, next.window[axis] - 1);
                     next.pad_after[axis] = random.between(0, next.window[axis] - 1);
                     next.input[axis] = next.window[axis] + random.between(0, 7);

@@ -363,12 +363,15 @@ TEST(Layers, Pooling) {
     }
 }
 
-TEST(Layers, PoolingOfOtherRanksAndLargeWindows) {
+TEST(Layers, PoolingWithNoWinnersAndOfOtherRanks) {
+    const PoolProblem<2> usual{1, 8, Nchw::order, PoolMode::max, {5, 5}, {3, 3}};
     const PoolProblem<2> large{1, 8, Nhwc::order, PoolMode::max, {13, 13}, {12, 12}};
-    const Tensor x(type, large.input_shape(), between(0, 1));
-    Tensor y(type, large.output_shape());
-    ASSERT_TRUE(is_ok(PoolForward<T>::run(large, {x, y, nullptr})));
-    EXPECT_TRUE(y.matches(reference::pool_forward(large, x.elements())));
+    for (const PoolProblem<2>& problem : {usual, large}) {
+        const Tensor x(type, problem.input_shape(), between(0, 1));
+        Tensor y(type, problem.output_shape());
+        ASSERT_TRUE(is_ok(PoolForward<T>::run(problem, {x, y, nullptr})));
+        EXPECT_TRUE(y.matches(reference::pool_forward(problem, x.elements())));
+    }
     // The rank changes only the indexing, so one type is enough.
     if constexpr (OneOf<T, f32>) {
         for (const ChannelOrder order : {Nchw::order, Nhwc::order}) {

@@ -3,6 +3,7 @@
 
 #include "wavetile/arch/convert.hpp"
 #include "wavetile/arch/memory.hpp"
+#include "wavetile/arch/settled.hpp"
 #include "wavetile/core/tuple.hpp"
 #include "wavetile/kernel/layer_jobs.hpp"
 
@@ -55,6 +56,17 @@ WAVETILE_DEVICE Array<Long, count> in_slot(Array<Long, count> addresses,
                                            const LayerOperand* operands, int slot) {
     WAVETILE_UNROLL
     for (int i = 0; i < count; ++i) addresses[i] += slot * operands[i].slot_stride;
+    return addresses;
+}
+
+/// The addresses of one element of each of several tensors that are laid out alike.
+template <template <class...> class List, class... Ts>
+WAVETILE_DEVICE Array<Long, sizeof...(Ts)> offset_origins(List<Ts...> /*types*/,
+                                                          const Long* origins,
+                                                          [[maybe_unused]] Long offset) {
+    Array<Long, sizeof...(Ts)> addresses{};
+    [[maybe_unused]] int i = 0;
+    ((addresses[i] = arch::settled(origins[i] + offset * stored_bytes<Ts>), ++i), ...);
     return addresses;
 }
 
@@ -154,18 +166,25 @@ WAVETILE_DEVICE auto output_of(const Tuple<Values...>& values) {
     return get<output>(values);
 }
 
-/// Stores a run of each output where `address_of(output, element_bytes)` says, unless that is 0.
+struct RunDestination {
+    Long address;
+    bool is_wanted = true;
+};
+
+/// Stores a run of each output at `destination_of(output, element_bytes)`.
 template <int output = 0, class T, class... Rest, class Result, int width>
 WAVETILE_DEVICE void store_runs(Outputs<T, Rest...> /*types*/, const Array<Result, width>& results,
-                                const auto& address_of) {
-    if (const Long address = address_of(output, stored_bytes<T>); address != 0) {
+                                const auto& destination_of) {
+    const RunDestination destination = destination_of(output, stored_bytes<T>);
+    if (destination.is_wanted) {
         Array<decltype(output_of<output>(results[0])), width> values{};
         WAVETILE_UNROLL
         for (int i = 0; i < width; ++i) values[i] = output_of<output>(results[i]);
-        arch::store<arch::Space::global>(pointer_to<T>(address), arch::narrow_all<T>(values));
+        arch::store<arch::Space::global>(pointer_to<T>(destination.address),
+                                         arch::narrow_all<T>(values));
     }
     if constexpr (sizeof...(Rest) > 0) {
-        store_runs<output + 1>(Outputs<Rest...>{}, results, address_of);
+        store_runs<output + 1>(Outputs<Rest...>{}, results, destination_of);
     }
 }
 

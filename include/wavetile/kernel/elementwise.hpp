@@ -33,7 +33,7 @@ struct ElementwiseKernel : LayerKernel<LayerJob, layer_threads> {
             WAVETILE_UNROLL
             for (int i = 0; i < width; ++i) results[i] = runs[slot].call(function, i);
             store_runs(OutputList{}, results, [&](int output, int /*bytes*/) {
-                return in_slot(first, inputs, slot)[InputList::count + output];
+                return RunDestination{in_slot(first, inputs, slot)[InputList::count + output]};
             });
         }
     }

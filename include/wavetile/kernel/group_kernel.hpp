@@ -222,7 +222,7 @@ private:
                 const Array<decltype(pass_.summarise(State{}, Known{})), 1> one{summaries};
                 store_runs(Summaries{}, one, [&](int i, int /*bytes*/) {
                     const LayerOperand& output = operand(first_summary + i);
-                    return output.address == 0 ? 0 : addresses[i] + column * output.step;
+                    return RunDestination{addresses[i] + column * output.step, output.address != 0};
                 });
             }
         }
@@ -260,8 +260,9 @@ private:
                         [&](auto... held) { return late.call(rewriters[i % columns], i, held...); },
                         i);
                 }
-                store_runs(typename Pass::Written{}, results,
-                           [&](int /*output*/, int /*bytes*/) { return addresses[Late::count]; });
+                store_runs(typename Pass::Written{}, results, [&](int /*output*/, int /*bytes*/) {
+                    return RunDestination{addresses[Late::count]};
+                });
             }
         }
     }

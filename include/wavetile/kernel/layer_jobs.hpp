@@ -159,6 +159,12 @@ struct WindowJob {
     FunctorWords functor;
 };
 
+/// Its `count` and the offsets within a plane fit 32 bits.
+struct SmallWindowJob {
+    WindowJob windows;
+    Array<FastDivisor, 2> cells;
+};
+
 template <class Function, class InputList, class OutputList, int width>
 struct ElementwiseKernel;
 template <class Pass, int width, bool runs_along, int lanes>
@@ -169,6 +175,8 @@ template <class Input, class Output>
 struct TransposeKernel;
 template <class Function, int rank, bool runs_along_depth>
 struct WindowKernel;
+template <class Function, bool runs_along_depth>
+struct SmallWindowKernel;
 
 /// The sizes of the elements of a list of tensors. An `ElementOffset` has none.
 struct ElementSizes {

@@ -11,6 +11,7 @@
 #include "wavetile/kernel/layer_norm_passes.hpp"
 #include "wavetile/kernel/reduce_pass.hpp"
 #include "wavetile/kernel/row_gradient.hpp"
+#include "wavetile/kernel/small_window_kernel.hpp"
 #include "wavetile/kernel/softmax_passes.hpp"
 #include "wavetile/kernel/transpose.hpp"
 #include "wavetile/kernel/window_functions.hpp"

@@ -8,7 +8,7 @@
 //     Channel       Inputs<T>, whose widest access decides how many channels a lane takes
 //     Tapped        Inputs<...>, read at every tap
 //     Own           Inputs<...>, read where the output is
-//     Written       Outputs<...>
+//     Written       Outputs<...>, of which all but the first may be absent
 //
 //     State start(int first_tap)
 //     State add(State, WindowTap, tapped...)
@@ -27,6 +27,7 @@ template <class Function, int rank, bool runs_along_depth>
 struct WindowKernel : LayerKernel<WindowJob, layer_threads> {
     using Tapped = typename Function::Tapped;
     using Own = typename Function::Own;
+    using Written = typename Function::Written;
     static constexpr int channels = window_channels<Function>;
     static constexpr int width = runs_along_depth ? channels : 1;
     static constexpr int pieces = channels / width;
@@ -45,12 +46,7 @@ struct WindowKernel : LayerKernel<WindowJob, layer_threads> {
 
         const Long own_offset = plane * job.plane_stride + pixel * job.depth + depth;
         Array<ElementRuns<width, Own>, pieces> own{};
-        WAVETILE_UNROLL
-        for (int piece = 0; piece < pieces; ++piece) {
-            if (piece > 0 && piece >= planes) continue;
-            own[piece].load_packed(&job.addresses[Tapped::count],
-                                   own_offset + piece * job.plane_stride);
-        }
+        load_pieces(own, &job.addresses[Tapped::count], own_offset, job.plane_stride, planes);
 
         const auto function = job.functor.as<Function>();
         using State = decltype(function.start(0));
@@ -65,13 +61,9 @@ struct WindowKernel : LayerKernel<WindowJob, layer_threads> {
                 if (slot >= left) continue;
                 loaded[slot] = taps.current();
                 taps.advance();
-                const Long offset = tapped_offset + loaded[slot].pixel * job.depth;
-                WAVETILE_UNROLL
-                for (int piece = 0; piece < pieces; ++piece) {
-                    if (piece > 0 && piece >= planes) continue;
-                    runs[slot][piece].load_packed(job.addresses.begin(),
-                                                  offset + piece * job.tapped_plane_stride);
-                }
+                load_pieces(runs[slot], job.addresses.begin(),
+                            tapped_offset + loaded[slot].pixel * job.depth, job.tapped_plane_stride,
+                            planes);
             }
             WAVETILE_UNROLL
             for (int slot = 0; slot < slots; ++slot) {
@@ -87,6 +79,8 @@ struct WindowKernel : LayerKernel<WindowJob, layer_threads> {
             }
         }
 
+        const Long* const outputs = &job.addresses[Tapped::count + Own::count];
+        auto origins = offset_origins(Written{}, outputs, own_offset);
         WAVETILE_UNROLL
         for (int piece = 0; piece < pieces; ++piece) {
             if (piece > 0 && piece >= planes) continue;
@@ -100,10 +94,22 @@ struct WindowKernel : LayerKernel<WindowJob, layer_threads> {
             Array<decltype(finish(0)), width> results{};
             WAVETILE_UNROLL
             for (int i = 0; i < width; ++i) results[i] = finish(i);
-            store_runs(typename Function::Written{}, results, [&](int output, int bytes) {
-                const Long origin = job.addresses[Tapped::count + Own::count + output];
-                return origin == 0 ? 0 : origin + (own_offset + piece * job.plane_stride) * bytes;
+            store_runs(Written{}, results, [&](int output, int /*bytes*/) {
+                return RunDestination{origins[output], output == 0 || outputs[output] != 0};
             });
+            origins = offset_origins(Written{}, origins.begin(), job.plane_stride);
+        }
+    }
+
+    template <class List>
+    WAVETILE_DEVICE static void load_pieces(Array<ElementRuns<width, List>, pieces>& runs,
+                                            const Long* tensors, Long offset, Long plane_stride,
+                                            int planes) {
+        auto origins = offset_origins(List{}, tensors, offset);
+        WAVETILE_UNROLL
+        for (int piece = 0; piece < pieces; ++piece) {
+            if (piece == 0 || piece < planes) runs[piece].load_packed(origins.begin(), 0);
+            origins = offset_origins(List{}, origins.begin(), plane_stride);
         }
     }
 };

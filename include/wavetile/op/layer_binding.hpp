@@ -89,6 +89,12 @@ FunctorWords words_of(const Functor& functor) {
     return words;
 }
 
+/// Of a kernel with the usual block and no LDS.
+template <class Kernels, class Kernel>
+Result<KernelEntry> plain_entry() {
+    return Kernels::template entry<Kernel, layer_threads, 0>();
+}
+
 inline Status launch_layer(const Result<KernelEntry>& kernel, const void* job, Long blocks,
                            Stream stream) {
     if (!kernel) return kernel.status();

@@ -77,8 +77,7 @@ Status run_elementwise(const Function& function, const BoundTensors& tensors, St
         constexpr int width = sizes_of(InputList{}, sizes_of(OutputList{})).width();
         using Wide = ElementwiseKernel<Function, InputList, OutputList, width>;
         using Narrow = ElementwiseKernel<Function, InputList, OutputList, 1>;
-        return is_wide ? Kernels::template entry<Wide, layer_threads, 0>()
-                       : Kernels::template entry<Narrow, layer_threads, 0>();
+        return is_wide ? plain_entry<Kernels, Wide>() : plain_entry<Kernels, Narrow>();
     };
     return launch_elementwise(tensors, words_of(function), kernels, stream);
 }

@@ -32,11 +32,41 @@ struct WindowFunctionFacts {
     int rank;
     int channels;
     bool is_gradient;
+    bool has_small_kernel;
 };
+
+struct WindowVariant {
+    bool runs_along_depth;
+    bool is_small;
+};
+
+/// Nothing if `SmallWindowKernel` cannot take it.
+inline std::optional<SmallWindowJob> as_small(const WindowJob& job,
+                                              const WindowFunctionFacts& function,
+                                              bool runs_along_depth) {
+    // With room for the offsets of taps in the padding.
+    constexpr Long largest = int_max / 16;
+    if (!function.has_small_kernel || max(job.plane_stride, job.tapped_plane_stride) > largest ||
+        (!runs_along_depth && (job.depth > 1 || job.planes % function.channels != 0))) {
+        return std::nullopt;
+    }
+    SmallWindowJob small{job, {}};
+    for (int i = 0; i < 2; ++i) {
+        const WindowAxis& axis = job.axes[i];
+        if (axis.window < 2 || axis.window > 3) return std::nullopt;
+        if (function.is_gradient && axis.stride.divisor != 2) return std::nullopt;
+        const int length = axis.length.divisor;
+        const int cells = function.is_gradient ? ceil_div(length + axis.pad_before, 2) : length;
+        small.cells[i] = FastDivisor::of(cells);
+        small.windows.count = small.windows.count / length * cells;
+    }
+    if (small.windows.count > largest * 8) return std::nullopt;
+    return small;
+}
 
 WAVETILE_NOINLINE inline Status launch_windows(
     const Windows& windows, const WindowFunctionFacts& function, const BoundTensors& tensors,
-    const FunctorWords& functor, FunctionRef<Result<KernelEntry>(bool runs_along_depth)> kernels,
+    const FunctorWords& functor, FunctionRef<Result<KernelEntry>(WindowVariant)> kernels,
     Stream stream) {
     WAVETILE_TRY(backend::current_device().status());
     WAVETILE_TRY(tensors.check_pointers());
@@ -72,22 +102,34 @@ WAVETILE_NOINLINE inline Status launch_windows(
     job.runs_a_pixel = LongDivisor::of(windows.depth / (runs_along_depth ? function.channels : 1));
     job.count = job.runs_a_pixel.divisor * pixels *
                 ceil_div<Long>(windows.planes, runs_along_depth ? 1 : function.channels);
-    return launch_layer(kernels(runs_along_depth), &job, ceil_div<Long>(job.count, layer_threads),
-                        stream);
+    if (const auto small = as_small(job, function, runs_along_depth)) {
+        return launch_layer(kernels({runs_along_depth, true}), &*small,
+                            ceil_div<Long>(small->windows.count, layer_threads), stream);
+    }
+    return launch_layer(kernels({runs_along_depth, false}), &job,
+                        ceil_div<Long>(job.count, layer_threads), stream);
 }
 
 /// The tensors are in the order of the function's lists.
 template <class Kernels, int rank, class Function>
 Status run_windows(const Function& function, const Windows& windows, const BoundTensors& tensors,
                    Stream stream) {
-    const auto kernels = [](bool runs_along_depth) {
-        return runs_along_depth
-                   ? Kernels::template entry<WindowKernel<Function, rank, true>, layer_threads, 0>()
-                   : Kernels::template entry<WindowKernel<Function, rank, false>, layer_threads,
-                                             0>();
+    constexpr bool has_small_kernel = rank == 2 && Function::Own::count == 0;
+    const auto kernels = [](WindowVariant variant) {
+        if constexpr (has_small_kernel) {
+            if (variant.is_small) {
+                return variant.runs_along_depth
+                           ? plain_entry<Kernels, SmallWindowKernel<Function, true>>()
+                           : plain_entry<Kernels, SmallWindowKernel<Function, false>>();
+            }
+        }
+        return variant.runs_along_depth
+                   ? plain_entry<Kernels, WindowKernel<Function, rank, true>>()
+                   : plain_entry<Kernels, WindowKernel<Function, rank, false>>();
     };
-    return launch_windows(windows, {rank, window_channels<Function>, Function::is_gradient},
-                          tensors, words_of(function), kernels, stream);
+    return launch_windows(
+        windows, {rank, window_channels<Function>, Function::is_gradient, has_small_kernel},
+        tensors, words_of(function), kernels, stream);
 }
 
 }  // namespace wavetile::detail

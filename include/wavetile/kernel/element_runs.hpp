@@ -50,13 +50,13 @@ WAVETILE_DEVICE Array<Long, count> kept_addresses(const LayerJob& job, int first
                  index);
 }
 
-/// From the first slot's addresses to another's.
 template <int count>
-WAVETILE_DEVICE Array<Long, count> in_slot(Array<Long, count> addresses,
-                                           const LayerOperand* operands, int slot) {
+WAVETILE_DEVICE void step_to_next_slot(Array<Long, count>& addresses,
+                                       const LayerOperand* operands) {
     WAVETILE_UNROLL
-    for (int i = 0; i < count; ++i) addresses[i] += slot * operands[i].slot_stride;
-    return addresses;
+    for (int i = 0; i < count; ++i) {
+        addresses[i] = arch::settled(addresses[i] + operands[i].slot_stride);
+    }
 }
 
 /// The addresses of one element of each of several tensors that are laid out alike.

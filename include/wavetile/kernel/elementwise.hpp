@@ -19,11 +19,14 @@ struct ElementwiseKernel : LayerKernel<LayerJob, layer_threads> {
         if (start >= job.spacing.starts) return;
 
         Array<ElementRuns<width, InputList>, slots> runs{};
+        auto addresses = first;
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
-            if (slot < filled) runs[slot].load(inputs, in_slot(first, inputs, slot).begin());
+            if (slot < filled) runs[slot].load(inputs, addresses.begin());
+            step_to_next_slot(addresses, inputs);
         }
 
+        addresses = first;
         const auto function = job.functor.as<Function>();
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
@@ -33,8 +36,9 @@ struct ElementwiseKernel : LayerKernel<LayerJob, layer_threads> {
             WAVETILE_UNROLL
             for (int i = 0; i < width; ++i) results[i] = runs[slot].call(function, i);
             store_runs(OutputList{}, results, [&](int output, int /*bytes*/) {
-                return RunDestination{in_slot(first, inputs, slot)[InputList::count + output]};
+                return RunDestination{addresses[InputList::count + output]};
             });
+            step_to_next_slot(addresses, inputs);
         }
     }
 };

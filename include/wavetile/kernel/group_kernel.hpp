@@ -123,11 +123,12 @@ private:
 
     WAVETILE_DEVICE void load_chunk(Long chunk) {
         chunk_.filled = job_.tensors.spacing.filled_from(start_of(chunk));
-        const auto first = moved(held_origins_, job_.tensors, 0, reduced_side, start_of(chunk));
+        auto addresses = moved(held_origins_, job_.tensors, 0, reduced_side, start_of(chunk));
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
-            if (slot > 0 && slot >= chunk_.filled) continue;
-            chunk_.runs[slot].load(&operand(0), in_slot(first, &operand(0), slot).begin());
+            if (slot > 0 && slot >= chunk_.filled) break;
+            chunk_.runs[slot].load(&operand(0), addresses.begin());
+            step_to_next_slot(addresses, &operand(0));
         }
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) chunk_.runs[slot].spread(&operand(0));
@@ -244,12 +245,11 @@ private:
         for (Long chunk = chunks_ - 1; chunk >= 0; --chunk) {
             if (!is_loaded) load_chunk(chunk);
             is_loaded = false;
-            const auto first =
+            auto addresses =
                 moved(origins, job_.tensors, first_late, reduced_side, start_of(chunk));
             WAVETILE_UNROLL
             for (int slot = 0; slot < slots; ++slot) {
-                if (slot > 0 && slot >= chunk_.filled) continue;
-                const auto addresses = in_slot(first, &operand(first_late), slot);
+                if (slot > 0 && slot >= chunk_.filled) break;
                 ElementRuns<width, Late> late{};
                 late.load(&operand(first_late), addresses.begin());
                 late.spread(&operand(first_late));
@@ -263,6 +263,7 @@ private:
                 store_runs(typename Pass::Written{}, results, [&](int /*output*/, int /*bytes*/) {
                     return RunDestination{addresses[Late::count]};
                 });
+                step_to_next_slot(addresses, &operand(first_late));
             }
         }
     }

@@ -218,7 +218,7 @@ WAVETILE_HOST_DEVICE constexpr int elementwise_slots(ElementSizes inputs, int wi
 }
 
 WAVETILE_HOST_DEVICE constexpr int group_slots(ElementSizes held, int width) {
-    return held.runs_in_flight(width, min(32 / width, 16), 48);
+    return held.runs_in_flight(width, min(32 / width, 16), width == 1 ? 32 : 48);
 }
 
 template <class State>

@@ -55,6 +55,8 @@ struct SmallWindowKernel : LayerKernel<SmallWindowJob, layer_threads> {
     using Axis = CellAxis<Function::is_gradient>;
     using Tapped = typename Function::Tapped;
     using Written = typename Function::Written;
+    /// It caps the registers, which one lane's many loads would otherwise take too many of.
+    static constexpr int blocks_per_unit = 2;
     static constexpr int channels = window_channels<Function>;
     static constexpr int width = runs_along_depth ? channels : 1;
     static constexpr int pieces = channels / width;

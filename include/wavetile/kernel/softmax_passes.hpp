@@ -6,6 +6,9 @@
 
 namespace wavetile::detail {
 
+/// A whole word: clang copies the padding after a `bool` through scratch memory.
+enum class SoftmaxForm { plain, logarithmic };
+
 template <class T>
 struct SoftmaxPass {
     static constexpr bool has_long_rows = true;
@@ -20,18 +23,18 @@ struct SoftmaxPass {
         float sum;
     };
     struct Rewriter {
-        bool is_logarithmic;
+        SoftmaxForm form;
         float largest;
         /// The logarithm of the sum, or its reciprocal.
         float correction;
 
         WAVETILE_DEVICE float operator()(float x) const {
-            return is_logarithmic ? x - largest - correction
-                                  : arch::exponential(x - largest) * correction;
+            return form == SoftmaxForm::logarithmic ? x - largest - correction
+                                                    : arch::exponential(x - largest) * correction;
         }
     };
 
-    bool is_logarithmic;
+    SoftmaxForm form;
 
     /// The least finite number, since a masked element, at minus infinity, less itself is NaN.
     WAVETILE_DEVICE State nothing() const { return {-bit_cast<float>(float_infinity - 1), 0}; }
@@ -50,8 +53,9 @@ struct SoftmaxPass {
     }
 
     WAVETILE_DEVICE Rewriter rewriter(State state, const Known& /*known*/) const {
-        return {is_logarithmic, state.largest,
-                is_logarithmic ? arch::logarithm(state.sum) : arch::reciprocal(state.sum)};
+        return {form, state.largest,
+                form == SoftmaxForm::logarithmic ? arch::logarithm(state.sum)
+                                                 : arch::reciprocal(state.sum)};
     }
 };
 
@@ -66,25 +70,27 @@ struct SoftmaxGradientPass {
     using Summaries = Outputs<>;
     using State = float;
     struct Rewriter {
-        bool is_logarithmic;
+        SoftmaxForm form;
         float sum;
 
         WAVETILE_DEVICE float operator()(float y, float dy) const {
-            return is_logarithmic ? dy - arch::exponential(y) * sum : y * (dy - sum);
+            return form == SoftmaxForm::logarithmic ? dy - arch::exponential(y) * sum
+                                                    : y * (dy - sum);
         }
     };
 
-    bool is_logarithmic;
+    SoftmaxForm form;
 
     WAVETILE_DEVICE float nothing() const { return 0; }
     WAVETILE_DEVICE float gather(const auto& batch, const Known& /*known*/) const {
         float sum = 0;
-        batch.for_each([&](float y, float dy) { sum += dy * (is_logarithmic ? 1 : y); });
+        batch.for_each(
+            [&](float y, float dy) { sum += dy * (form == SoftmaxForm::logarithmic ? 1 : y); });
         return sum;
     }
     WAVETILE_DEVICE float merge(float a, float b) const { return a + b; }
     WAVETILE_DEVICE Rewriter rewriter(float sum, const Known& /*known*/) const {
-        return {is_logarithmic, sum};
+        return {form, sum};
     }
 };
 

@@ -8,13 +8,21 @@
 
 namespace wavetile {
 
+namespace detail {
+
+inline SoftmaxForm form_of(const SoftmaxProblem& problem) {
+    return problem.is_logarithmic ? SoftmaxForm::logarithmic : SoftmaxForm::plain;
+}
+
+}  // namespace detail
+
 /// An element at minus infinity is masked out. `y` may be `x`.
 template <LayerNumber T, class Kernels = BuiltIn>
 struct SoftmaxForward
     : detail::GroupOperation<SoftmaxForward<T, Kernels>, SoftmaxProblem, InputAndOutput<T>> {
     static Status issue(const SoftmaxProblem& problem, const InputAndOutput<T>& tensors,
                         const detail::LayerCall& call) {
-        return detail::run_pass<Kernels>(detail::SoftmaxPass<T>{problem.is_logarithmic},
+        return detail::run_pass<Kernels>(detail::SoftmaxPass<T>{detail::form_of(problem)},
                                          problem.axes,
                                          {detail::reading("x", tensors.x, problem.shape),
                                           detail::writing("y", tensors.y, problem.output())},
@@ -35,7 +43,7 @@ struct SoftmaxBackward
     : detail::GroupOperation<SoftmaxBackward<T, Kernels>, SoftmaxProblem, SoftmaxGradients<T>> {
     static Status issue(const SoftmaxProblem& problem, const SoftmaxGradients<T>& tensors,
                         const detail::LayerCall& call) {
-        return detail::run_pass<Kernels>(detail::SoftmaxGradientPass<T>{problem.is_logarithmic},
+        return detail::run_pass<Kernels>(detail::SoftmaxGradientPass<T>{detail::form_of(problem)},
                                          problem.axes,
                                          {detail::reading("y", tensors.y, problem.output()),
                                           detail::reading("dy", tensors.dy, problem.output()),

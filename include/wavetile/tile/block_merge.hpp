@@ -20,7 +20,8 @@ WAVETILE_DEVICE void merge_across_lanes(Array<State, count>& states, int first_d
 
     WAVETILE_NO_UNROLL
     for (int distance = first_distance; distance < end_distance; distance *= 2) {
-        Words words = bit_cast<Words>(states);
+        Words own = bit_cast<Words>(states);
+        Words words = own;
         if (distance < arch::exchanging_lanes) {
             words = arch::exchange(words, distance);
         } else {
@@ -39,19 +40,20 @@ WAVETILE_DEVICE void merge_across_lanes(Array<State, count>& states, int first_d
             }
             arch::block_barrier();
         }
-        const auto others = bit_cast<Array<State, count>>(words);
+        // Both lanes of a pair put the states in the same order, since rounding depends on it. They
+        // choose between words: a choice between whole states puts those in scratch memory.
         const bool is_upper = (thread & distance) != 0;
         WAVETILE_UNROLL
-        for (int i = 0; i < count; ++i) {
-            // Both lanes of a pair put the states in the same order, since rounding depends on it.
-            State lower = states[i];
-            State upper = others[i];
-            if (is_upper) {
-                lower = others[i];
-                upper = states[i];
-            }
-            states[i] = merge(lower, upper);
+        for (int i = 0; i < words.size(); ++i) {
+            const Word mine = own[i];
+            const Word theirs = words[i];
+            own[i] = is_upper ? theirs : mine;
+            words[i] = is_upper ? mine : theirs;
         }
+        const auto lower = bit_cast<Array<State, count>>(own);
+        const auto upper = bit_cast<Array<State, count>>(words);
+        WAVETILE_UNROLL
+        for (int i = 0; i < count; ++i) states[i] = merge(lower[i], upper[i]);
     }
 }
 

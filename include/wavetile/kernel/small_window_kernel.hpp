@@ -93,8 +93,9 @@ struct SmallWindowKernel : LayerKernel<SmallWindowJob, layer_threads> {
                 WAVETILE_UNROLL
                 for (int across = 0; across < Axis::sources; ++across) {
                     const int source = down * Axis::sources + across;
-                    if (is_real(source))
+                    if (is_real(source)) {
                         runs[source][piece].load_packed(origins.begin(), across * depth);
+                    }
                 }
                 origins = offset_origins(Tapped{}, origins.begin(), job.tapped_plane_stride);
             }

@@ -48,8 +48,9 @@ struct CudnnLayer : CudnnLayerTask, PeerTensors {
     PeerCalls operator()(const net::ActivationLayer& activation) const {
         constexpr Array modes{CUDNN_ACTIVATION_RELU, CUDNN_ACTIVATION_SIGMOID,
                               CUDNN_ACTIVATION_TANH, CUDNN_ACTIVATION_CLIPPED_RELU};
-        if (activation.mode == net::ActivationLayer::Mode::soft_relu)
+        if (activation.mode == net::ActivationLayer::Mode::soft_relu) {
             throw Failure("it has no peer");
+        }
         const auto function =
             cudnn_owned(cudnnCreateActivationDescriptor, cudnnDestroyActivationDescriptor);
         check_cudnn(

@@ -72,8 +72,9 @@ private:
                             .finalized();
             }
             const auto bytes = (*plan)->get(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);
-            if (std::cmp_greater(bytes, task.workspace.bytes))
+            if (std::cmp_greater(bytes, task.workspace.bytes)) {
                 throw Failure("it needs more workspace");
+            }
             check_cudnn(cudnnBackendExecute(task.handle, (*plan)->handle(), pack.handle()),
                         "running a norm");
         };

@@ -12,7 +12,8 @@ inline constexpr int exchanging_lanes = 32;
 /// The words of the lane whose index differs from this one's in the bits of `distance`, which is
 /// less than `exchanging_lanes`. All lanes of the wave must call it together.
 template <int count>
-WAVETILE_DEVICE Array<Word, count> exchange(const Array<Word, count>& words, int distance) {
+WAVETILE_DEVICE Array<Word, count> exchange(const Array<Word, count>& words, int distance,
+                                            [[maybe_unused]] CallSite caller = {}) {
     Array<Word, count> received{};
 #if defined(WAVETILE_BACKEND_EMULATOR)
     struct Operands {
@@ -20,7 +21,7 @@ WAVETILE_DEVICE Array<Word, count> exchange(const Array<Word, count>& words, int
         Array<Word, count>* received;
         int distance;
     } const operands{&words, &received, distance};
-    if (emulator::wave_executes("a lane exchange", &operands)) {
+    if (emulator::wave_executes("a lane exchange", caller, &operands)) {
         for (int lane = 0; lane < emulator::machine().wave_size(); ++lane) {
             const auto& own = emulator::operands_of<Operands>(lane);
             *own.received = *emulator::operands_of<Operands>(lane ^ own.distance).sent;

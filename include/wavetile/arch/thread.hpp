@@ -75,6 +75,16 @@ WAVETILE_DEVICE void keep_branch_apart() {
 #endif
 }
 
+/// Hides that a block of sums starts as the others do. For gfx908, clang 17 (ROCm 5.7) copies a
+/// shared start with an instruction that does not exist.
+WAVETILE_DEVICE void keep_start_apart([[maybe_unused]] auto& block) {
+#if defined(__gfx908__) && __clang_major__ == 17
+    auto first = block[0];
+    asm volatile("" : "+v"(first));
+    block[0] = first;
+#endif
+}
+
 template <int wave_size>
 WAVETILE_DEVICE int lane_index() {
     return thread_index() & (wave_size - 1);

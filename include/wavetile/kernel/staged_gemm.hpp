@@ -58,7 +58,7 @@ struct StagedGemm {
         Loaders loaders(job, extras, work.tile, arch::thread_index());
         loaders.seek(work.first_step);
         loaders.load();
-        Sums sums{};
+        Sums sums = Sums::zeros();
         // The inner loop is the hot one, and has no address arithmetic. The last load is one step
         // past the work, which is harmless and saves a second copy of the loop's body.
         for (int step = work.first_step; step < work.end_step;) {

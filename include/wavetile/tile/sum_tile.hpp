@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavetile/arch/matrix_instruction.hpp"
+#include "wavetile/arch/thread.hpp"
 
 namespace wavetile {
 
@@ -22,6 +23,15 @@ struct SumTile {
     static constexpr int adjacent_rows = row_step == Layout::m ? rows : Layout::m;
 
     Array<Array<typename Layout::Sums, blocks_across>, blocks_down> blocks;
+
+    WAVETILE_DEVICE static SumTile zeros() {
+        SumTile tile{};
+        WAVETILE_UNROLL
+        for (int i = 0; i < blocks_down * blocks_across; ++i) {
+            arch::keep_start_apart(tile.blocks[i / blocks_across][i % blocks_across]);
+        }
+        return tile;
+    }
 
     /// Where the tile's row lies in the output, from its first.
     WAVETILE_HOST_DEVICE static constexpr int output_row(int row) {

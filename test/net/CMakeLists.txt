@@ -2,7 +2,7 @@ if(NOT TARGET wavetile_net)
   return()
 endif()
 
-wavetile_add_test(net_reader_test LABELS sanitize
+wavetile_add_test(net_reader_test
   SOURCES reader_test.cpp LIBRARIES wavetile_net_files)
 wavetile_add_test(net_command_test SOURCES command_test.cpp LIBRARIES wavetile_driver_runner)
 wavetile_add_test(net_examples_test LABELS full

@@ -1,4 +1,4 @@
-wavetile_add_test(online_test LABELS sanitize SOURCES cache_test.cpp compile_and_run_test.cpp)
+wavetile_add_test(online_test SOURCES cache_test.cpp compile_and_run_test.cpp)
 target_compile_definitions(online_test PRIVATE
   "WAVETILE_SOURCE_HEADERS=\"${PROJECT_SOURCE_DIR}/include\"")
 

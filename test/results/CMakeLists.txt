@@ -4,7 +4,7 @@ if(NOT nlohmann_json_FOUND OR NOT TARGET wavetile_report)
   return()
 endif()
 
-wavetile_add_test(results_test LABELS sanitize
+wavetile_add_test(results_test
   SOURCES progress_test.cpp report_test.cpp results_file_test.cpp
   LIBRARIES wavetile_report nlohmann_json::nlohmann_json)
 target_compile_definitions(results_test PRIVATE

@@ -1,4 +1,4 @@
-wavetile_add_test(host_test LABELS sanitize
+wavetile_add_test(host_test
   SOURCES descriptor_test.cpp layout_test.cpp number_test.cpp schedule_test.cpp tiling_test.cpp)
 
 set(kernel_sources device_function_test.cpp tile_test.cpp)

@@ -9,9 +9,9 @@
 
 namespace wavetile::detail {
 
-/// `T` is an unsigned integer of the elements' size, and `order` the source's.
-template <class T, MatrixOrder order, int wave_size>
-struct Repack {
+/// `T` is an unsigned integer of the elements' size.
+template <class T, int wave_size>
+struct RepackKernel {
     using Arguments = RepackJob;
     using Lds = LdsTile<T, repack_tile, repack_tile>;
     static constexpr int threads = repack_threads;
@@ -21,20 +21,36 @@ struct Repack {
     WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {
         return facts_of(target).wave_size == wave_size;
     }
+};
 
-    WAVETILE_DEVICE static void run(const Arguments& job, Byte* memory) {
-        int tile_row = arch::block_index();
-        const int first_column = job.tiles_across.split_off(tile_row) * repack_tile;
-        const int first_row = tile_row * repack_tile;
+/// Of this block's tile.
+struct RepackCorner {
+    WAVETILE_DEVICE explicit RepackCorner(const RepackJob& job) {
+        int tile = arch::block_index();
+        column = job.tiles_across.split_off(tile) * repack_tile;
+        row = tile * repack_tile;
+    }
+
+    int row;
+    int column;
+};
+
+/// `order` is the source's.
+template <class T, MatrixOrder order, int wave_size>
+struct Repack : RepackKernel<T, wave_size> {
+    using Lds = typename RepackKernel<T, wave_size>::Lds;
+
+    WAVETILE_DEVICE static void run(const RepackJob& job, Byte* memory) {
+        const RepackCorner corner(job);
 
         // Single elements, since nothing about the source is aligned. The lanes still coalesce.
-        constexpr CopyPlan reading{repack_tile, repack_tile, threads, wave_size, order};
+        constexpr CopyPlan reading{repack_tile, repack_tile, repack_threads, wave_size, order};
         const LaneOrigin reader = lane_origin<reading>(arch::thread_index());
         const Affine view;
         FarWindow<T, reading, repack_shape> window(
-            job.source, view, {.batch = 0, .first_row = first_row, .lane = reader});
+            job.source, view, {.batch = 0, .first_row = corner.row, .lane = reader});
         RegisterTile<T, reading> tile;
-        window.seek(first_column);
+        window.seek(corner.column);
         begin_in_order(job.joins_sibling);
         window.load_and_advance(tile);
         const Lds lds(memory);
@@ -43,15 +59,15 @@ struct Repack {
 
         constexpr CopyPlan writing{repack_tile,
                                    repack_tile,
-                                   threads,
+                                   repack_threads,
                                    wave_size,
                                    MatrixOrder::row_major,
                                    widest_access_bytes / static_cast<int>(sizeof(T))};
         const LaneOrigin writer = lane_origin<writing>(arch::thread_index());
         WAVETILE_UNROLL
         for (int further = 0; further < repack_tile; further += writing.rows_per_pass()) {
-            const int row = first_row + writer.row + further;
-            const int column = first_column + writer.column;
+            const int row = corner.row + writer.row + further;
+            const int column = corner.column + writer.column;
             if (row >= job.source.map.rows() || column >= job.pitch) continue;
             arch::store<arch::Space::global>(
                 static_cast<T*>(job.destination) + Long{row} * job.pitch + column,
@@ -63,33 +79,23 @@ struct Repack {
 
 /// The way back, for a result: it reads the job's `destination`, and writes its `source`.
 template <class T, int wave_size>
-struct Unpack {
-    using Arguments = RepackJob;
-    using Lds = LdsTile<T, repack_tile, repack_tile>;
-    static constexpr int threads = repack_threads;
-    static constexpr int lds_bytes = Lds::bytes;
-    static constexpr bool starts_early = true;
+struct Unpack : RepackKernel<T, wave_size> {
+    using Lds = typename RepackKernel<T, wave_size>::Lds;
 
-    WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {
-        return facts_of(target).wave_size == wave_size;
-    }
-
-    WAVETILE_DEVICE static void run(const Arguments& job, Byte* memory) {
-        int tile_row = arch::block_index();
-        const int first_column = job.tiles_across.split_off(tile_row) * repack_tile;
-        const int first_row = tile_row * repack_tile;
+    WAVETILE_DEVICE static void run(const RepackJob& job, Byte* memory) {
+        const RepackCorner corner(job);
         const MatrixMap& map = job.source.map;
         const Lds lds(memory);
 
         // A lane writes one row, so that a wave's stores go down a column.
         const int row = arch::thread_index() % repack_tile;
         const auto place = map.place<UnsignedLong, repack_shape, batch_side>(0) +
-                           map.place<UnsignedLong, repack_shape, row_side>(first_row + row);
+                           map.place<UnsignedLong, repack_shape, row_side>(corner.row + row);
         T* line =
             arch::offset_by(static_cast<T*>(const_cast<void*>(job.source.data)), place.offset);
 
         begin_in_order(false);
-        read_tile(job, first_row, first_column, lds);
+        read_tile(job, corner, lds);
         arch::block_barrier();
         if (!place.is_inside) return;
         WAVETILE_UNROLL
@@ -97,13 +103,13 @@ struct Unpack {
             const int column = (arch::thread_index() / repack_tile * passes + pass) * vector;
             const Vector<T, vector> elements = lds.template load<vector>(row, column);
             const Long stride = map.sides[column_side].strides[0];
-            T* first = arch::offset_by(line, (first_column + column) * stride);
+            T* first = arch::offset_by(line, (corner.column + column) * stride);
             const auto write = [&](int i) {
                 Vector<T, 1> element{};
                 element.set(0, elements.get(i));
                 arch::store<arch::Space::global>(first + i * stride, element);
             };
-            const int count = map.columns() - first_column - column;
+            const int count = map.columns() - corner.column - column;
             WAVETILE_UNROLL
             for (int i = 0; i < vector; ++i) {
                 if (i < count) write(i);
@@ -114,24 +120,24 @@ struct Unpack {
 private:
     static constexpr int vector = widest_access_bytes / sizeof(T);
     static constexpr int lanes_across = repack_tile / vector;
-    static constexpr int passes = repack_tile * lanes_across / threads;
+    static constexpr int passes = repack_tile * lanes_across / repack_threads;
 
-    WAVETILE_DEVICE static void read_tile(const Arguments& job, int first_row, int first_column,
+    WAVETILE_DEVICE static void read_tile(const RepackJob& job, const RepackCorner& corner,
                                           const Lds& lds) {
         const int column = arch::thread_index() % lanes_across * vector;
         const auto row = [](int pass) {
-            return (pass * threads + arch::thread_index()) / lanes_across;
+            return (pass * repack_threads + arch::thread_index()) / lanes_across;
         };
         Array<Vector<T, vector>, passes> loads{};
         WAVETILE_UNROLL
         for (int pass = 0; pass < passes; ++pass) {
-            if (first_row + row(pass) >= job.source.map.rows() ||
-                first_column + column >= job.pitch) {
+            if (corner.row + row(pass) >= job.source.map.rows() ||
+                corner.column + column >= job.pitch) {
                 continue;
             }
             loads[pass] = arch::load<arch::Space::global, vector>(
-                static_cast<const T*>(job.destination) + Long{first_row + row(pass)} * job.pitch +
-                first_column + column);
+                static_cast<const T*>(job.destination) + Long{corner.row + row(pass)} * job.pitch +
+                corner.column + column);
         }
         WAVETILE_UNROLL
         for (int pass = 0; pass < passes; ++pass) {

@@ -1,4 +1,6 @@
-// One kernel for each element type and main loop, and so for each matrix instruction of the target.
+// One kernel for each element type and main loop, and so for each matrix instruction of the target;
+// and one with the stock epilogues, whose deduced types each compiler must get right.
+#include <wavetile/epilogues.hpp>
 #include <wavetile/gemm.hpp>
 
 namespace wt = wavetile;
@@ -7,6 +9,13 @@ template <wt::Tiling tiling, class... Ts>
 bool multiply_each() {
     return (wt::Gemm<Ts, wt::RowMajor, wt::ColumnMajor, wt::RowMajor, tiling>::run({}, {}).ok() &&
             ...);
+}
+
+bool multiply_with_stock_epilogues() {
+    using Epilogue = wt::Chain<wt::Scale<>, wt::Bias<>, wt::Gelu, wt::Silu, wt::Relu>;
+    return wt::Gemm<wt::f16, wt::RowMajor, wt::ColumnMajor, wt::RowMajor,
+                    wt::Tiling{.loads = wt::Loads::narrow}, Epilogue>::run({}, {})
+        .ok();
 }
 
 bool multiply_every_way() {

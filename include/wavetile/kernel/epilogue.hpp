@@ -95,8 +95,11 @@ struct EpilogueTraits<Functor, Sum, Output, Inputs<Ts...>> {
                       CallableWith<Functor, Sum, Widened<Ts>..., Where>,
                   "an epilogue must have a const call operator that takes the sum, then an element "
                   "of each further tensor, then optionally a wavetile::Where");
+    // nvcc empties device functions for the host's compiler, so there `auto` would be `void`.
+#if !defined(__NVCC__) || defined(__CUDA_ARCH__)
     static_assert(!returns_nothing<Functor, wants_where, Sum, Widened<Ts>...>(),
                   "an epilogue must return the number to store");
+#endif
     static_assert(sizeof...(Ts) <= max_epilogue_inputs,
                   "an epilogue may read at most 4 further tensors");
     static_assert(__is_trivially_copyable(Functor), "an epilogue must be trivially copyable");

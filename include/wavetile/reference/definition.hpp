@@ -53,7 +53,8 @@ inline double summing_error(Long count) {
 /// An axis of length 1 is broadcast.
 inline Long offset_in(const TensorShape& shape, const Position& position) {
     Long offset = 0;
-    for (int axis = 0; axis < shape.rank; ++axis) {
+    // Without the second bound, g++ warns of reading what follows the position.
+    for (int axis = 0; axis < min(shape.rank, max_tensor_rank); ++axis) {
         if (shape.lengths[axis] != 1) offset += position[axis] * shape.strides[axis];
     }
     return offset;

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "benchmark/copy_rate.hpp"
 #include "benchmark/stopwatch.hpp"
-#include "benchmark/transfers.hpp"
 #include "benchmark/verifier.hpp"
 #include "host/command_line.hpp"
 #include "host/tensors.hpp"
@@ -33,8 +33,9 @@ Bench::Bench(const BenchmarkOptions& options, const std::vector<Problem>& proble
       arena_(device_),
       peer_(options.has_peer ? make_peer(device_, stream(), options) : nullptr) {
     for (const Problem& problem : problems) arena_.expect(problem);
-    const std::string error =
-        error_of([&] { rates_ = {.flops = measure_flop_rate(), .bytes = measure_byte_rate()}; });
+    const std::string error = error_of([&] {
+        rates_ = {.flops = measure_flop_rate(), .bytes = measure_copy_rate(device_, stream())};
+    });
     if (!error.empty()) warn("there will be no floor: " + error);
 }
 
@@ -60,23 +61,6 @@ double Bench::measure_flop_rate() {
     }
     call();
     return problem.flops() / race({Replay(call, 3, stream())}, {.least_rounds = 3}).front();
-}
-
-double Bench::measure_byte_rate() const {
-    const std::size_t bytes =
-        min(std::size_t{1} << (device_.is_emulated ? 20 : 30), device_.memory_bytes / 16);
-    const DeviceBuffer source = poisoned_buffer(bytes);
-    const DeviceBuffer target = poisoned_buffer(bytes);
-    // Several in a row, so that the wait for the first launch hardly counts.
-    constexpr int copies = 4;
-    const Call copy = [&] {
-        for (int i = 0; i < copies; ++i) {
-            queue_device_copy(target.data(), source.data(), bytes, stream());
-        }
-    };
-    std::vector<double> times(5);
-    for (double& time : times) time = milliseconds_of(copy, stream());
-    return 2.0 * copies * static_cast<double>(bytes) / median(times);
 }
 
 double Bench::floor_milliseconds(const Problem& problem) const {

@@ -41,7 +41,6 @@ private:
     Stream stream() const { return stream_.get(); }
     Call call_of(const OurPlan& plan, const ProblemTensors& tensors, Workspace workspace) const;
     double measure_flop_rate();
-    double measure_byte_rate() const;
     double floor_milliseconds(const Problem& problem) const;
     void fill_in(Outcome& outcome, const Problem& problem, WallTime& wall);
     /// Gives the number of calls in a replay.

@@ -7,6 +7,22 @@
 
 namespace wavetile::profiler::net {
 
+namespace {
+
+/// Large tensors repeat their values, which take far longer to make than to upload. The period is a
+/// prime, so that no wrong stride meets the right values.
+DeviceBuffer filled(const Tensor& tensor) {
+    constexpr Long period = 1'000'003;
+    const HostTensor part(*tensor.type, min(tensor.shape.size(), period), tensor.values);
+    DeviceBuffer buffer = checked(DeviceBuffer::allocate(static_cast<std::size_t>(tensor.bytes())));
+    for (std::size_t offset = 0; offset < buffer.bytes(); offset += part.bytes()) {
+        check(buffer.upload(part.data(), min(part.bytes(), buffer.bytes() - offset), offset));
+    }
+    return buffer;
+}
+
+}  // namespace
+
 HostCopy Tensor::fetch() const {
     HostCopy copy{type, HostTensor(*type, shape.size())};
     check(buffer.download(copy.tensor.data(), copy.tensor.bytes()));
@@ -32,7 +48,7 @@ std::size_t TensorStore::allocate(const Device& device, bool leaves_room_to_veri
         largest = max(largest, tensor.bytes());
     }
     // A check holds a step's inputs and one of its outputs.
-    const double on_host = largest * (leaves_room_to_verify ? 4 : 1);
+    const double on_host = leaves_room_to_verify ? 4 * largest : 0;
     const auto countable = [](double bytes) {
         return static_cast<std::size_t>(min(bytes, 0x1p62));
     };
@@ -43,9 +59,7 @@ std::size_t TensorStore::allocate(const Device& device, bool leaves_room_to_veri
         greediest->first + ": the network is too large (try --batch); this layer takes the most");
 
     for (Tensor& tensor : tensors_) {
-        tensor.buffer = tensor.values
-                            ? uploaded(HostTensor(*tensor.type, tensor.shape.size(), tensor.values))
-                            : poisoned_buffer(countable(tensor.bytes()));
+        tensor.buffer = tensor.values ? filled(tensor) : poisoned_buffer(countable(tensor.bytes()));
     }
     return spare;
 }

@@ -19,7 +19,7 @@ foreach(plugin example_plugin faulty_plugin)
 endforeach()
 
 set(harness harness.cpp host_evaluation.cpp)
-wavetile_add_test(graph_test
+wavetile_add_test(graph_test GPU_SHARDS 5
   SOURCES ${harness} misuse_test.cpp nodes_test.cpp planning_test.cpp plugin_test.cpp
           random_graphs_test.cpp serialisation_test.cpp stored_result.cpp
   LIBRARIES wavetile::graph nlohmann_json::nlohmann_json)

@@ -212,9 +212,12 @@ std::uint64_t number_in(const char* variable, std::uint64_t usual) {
     return text != nullptr ? std::stoull(text) : usual;
 }
 
-using RandomGraphs = GraphTest;
+/// So that several processes can share the compiling.
+constexpr std::uint64_t parts = 10;
+class RandomGraphs : public GraphTest, public testing::WithParamInterface<std::uint64_t> {};
+INSTANTIATE_TEST_SUITE_P(, RandomGraphs, testing::Range<std::uint64_t>(0, parts));
 
-TEST_F(RandomGraphs, MatchTheHost) {
+TEST_P(RandomGraphs, MatchTheHost) {
 #if defined(WAVETILE_BACKEND_EMULATOR)
     constexpr std::uint64_t usual_count = 2;
 #else
@@ -222,7 +225,7 @@ TEST_F(RandomGraphs, MatchTheHost) {
 #endif
     const std::uint64_t first = number_in("WAVETILE_SWEEP_FIRST_GRAPH", 0);
     const std::uint64_t end = first + number_in("WAVETILE_SWEEP_GRAPHS", usual_count);
-    for (std::uint64_t seed = first; seed < end; ++seed) {
+    for (std::uint64_t seed = first + GetParam(); seed < end; seed += parts) {
         graph = Graph();
         const RandomGraph drawn(graph, seed);
         if (seed % 8 == 6) graph.set_preferred_engine_id_ext(engines::unfused);

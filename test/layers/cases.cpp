@@ -52,12 +52,16 @@ std::vector<GroupCase> group_cases() {
         {"odd rows that blocks share", packed({2, 40001}), {1}},
         {"misaligned rows", packed({4, 64}), {1}, true, 1},
         {"columns", packed({100, 72}), {0}},
+        {"columns that a few lanes share", packed({12, 4096}), {0}},
         {"an odd number of columns", packed({37, 13}), {0}},
         {"long columns", packed({3000, 16}), {0}, false},
         {"columns that blocks share", packed({9000, 16}), {0}},
         {"odd columns that blocks share", packed({9000, 3}), {0}},
         {"a middle axis", packed({3, 10, 16}), {1}},
         {"all but a middle axis", packed({4, 3, 6, 8}), {0, 2, 3}},
+        {"short pieces that blocks share", packed({33, 8, 5}), {0, 2}},
+        {"short pieces with no workspace", packed({33, 8, 5}), {0, 2}, false},
+        {"misaligned short pieces", packed({33, 8, 5}), {0, 2}, true, 1},
         {"channels last", TensorShape::images({2, 16, 3, 5}, last), {1}},
         {"no axis", packed({4, 8}), {}},
         {"a scalar", TensorShape{}, {}},
@@ -91,6 +95,9 @@ std::vector<BatchNormProblem> batch_norm_cases() {
         cases.push_back({TensorShape::images({2, 8, 3, 2, 4}, order)});
     }
     cases.push_back({TensorShape::packed({70, 2, 32, 32})});
+    // Lanes take these images' pixels as columns. Blocks share the second's.
+    cases.push_back({TensorShape::packed({35, 24, 7, 7})});
+    cases.push_back({TensorShape::packed({2100, 4, 2, 3})});
     cases.push_back({TensorShape::packed({1, 8})});
     cases.push_back({.shape = TensorShape::images({3, 8, 2, 4}, first),
                      .output_strides = TensorShape::images({3, 8, 2, 4}, last).strides});
@@ -105,11 +112,19 @@ std::vector<PoolProblem<2>> pool_cases() {
             cases.push_back({2, 16, order, mode, {12, 13}, {3, 3}, {2, 2}, {1, 1}, {1, 2}});
             cases.push_back({3, 3, order, mode, {7, 7}, {7, 7}});
             cases.push_back({0, 8, order, mode, {4, 4}, {2, 2}});
+            // With channels first, the usual windows' kernel needs the planes in aligned pieces.
+            const Long usual_channels = order == first ? 128 : 8;
+            // Blocks start in the middle of planes; a row fills a block; and a row is too long.
+            cases.push_back(
+                {1, usual_channels, order, mode, {19, 37}, {3, 3}, {2, 2}, {2, 0}, {0, 1}});
+            cases.push_back({1, 8, order, mode, {4, 512}, {2, 2}, {2, 2}});
+            cases.push_back({1, 8, order, mode, {2, 544}, {2, 2}, {2, 2}});
             for (int i = 0; i < 24; ++i) {
                 // These have a kernel of their own.
                 const bool is_usual = i % 2 == 0;
-                PoolProblem<2> next{random.between(1, 3), is_usual ? 8 : random.among({1, 5, 8}),
-                                    order, mode};
+                PoolProblem<2> next{random.between(1, 3),
+                                    is_usual ? usual_channels : random.among({1, 5, 8}), order,
+                                    mode};
                 for (int axis = 0; axis < 2; ++axis) {
                     next.window[axis] = is_usual ? random.between(2, 3) : random.between(1, 4);
                     next.stride[axis] = is_usual && i > 4 ? 2 : random.between(1, 4);
@@ -131,6 +146,8 @@ std::vector<LrnProblem> lrn_cases() {
             cases.push_back({2, 8, order, {4, 6}, region, 5, 1.5F, 0.75F, 2});
             cases.push_back({3, 7, order, {3, 5}, region, 4, 0.5F, 0.5F, 1});
             cases.push_back({1, 2, order, {1, 2}, region, 7});
+            cases.push_back({2, 7, order, {10, 14}, region, 4, 0.5F, 0.75F, 1});
+            cases.push_back({2, 12, order, {1, 4}, region, 2, 0.5F, 0.75F, 1});
         }
     }
     return cases;

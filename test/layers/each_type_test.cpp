@@ -354,17 +354,19 @@ void expect_pooling(const PoolProblem<rank>& problem, const Values& values, int 
 
 TEST(Layers, Pooling) {
     for (const PoolProblem<2>& problem : pool_cases()) expect_pooling(problem, small_integers());
-    for (const int shift : {0, 1}) {
-        const PoolProblem<2> problem{2,      8,      Nhwc::order, PoolMode::max, {5, 5},
-                                     {3, 3}, {2, 2}, {1, 1},      {1, 1}};
-        expect_pooling(problem, between(-9, -1), shift);
-        expect_pooling(problem, cycling({-infinity}), shift);
-        expect_pooling(problem, cycling({1, 2, NAN, 3, infinity, 0, 5}), shift);
+    for (const ChannelOrder order : {Nchw::order, Nhwc::order}) {
+        for (const int shift : {0, 1}) {
+            const PoolProblem<2> problem{2,      64,     order,  PoolMode::max, {5, 5},
+                                         {3, 3}, {2, 2}, {1, 1}, {1, 1}};
+            expect_pooling(problem, between(-9, -1), shift);
+            expect_pooling(problem, cycling({-infinity}), shift);
+            expect_pooling(problem, cycling({1, 2, NAN, 3, infinity, 0, 5}), shift);
+        }
     }
 }
 
 TEST(Layers, PoolingWithNoWinnersAndOfOtherRanks) {
-    const PoolProblem<2> usual{1, 8, Nchw::order, PoolMode::max, {5, 5}, {3, 3}};
+    const PoolProblem<2> usual{1, 128, Nchw::order, PoolMode::max, {5, 5}, {3, 3}};
     const PoolProblem<2> large{1, 8, Nhwc::order, PoolMode::max, {13, 13}, {12, 12}};
     for (const PoolProblem<2>& problem : {usual, large}) {
         const Tensor x(type, problem.input_shape(), between(0, 1));

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: check_shipped_instances.sh [default:TYPE | offered:TYPE | depthwise:TYPE]...
+# Usage: check_shipped_instances.sh [default:TYPE | offered:TYPE | depthwise:TYPE | layer:TYPE]...
 # Compiles those instances for every AMD target, and checks that none uses scratch memory, spills or
 # calls. With no argument: every type's default instances, the staged ones offered for f16, and the
 # depthwise ones.

@@ -68,10 +68,16 @@ inline constexpr detail::emulator::EmulatedKernel emulated_kernel{
     "wavetile's kernels need the GPU's compiler: build this file with hipcc, clang -x hip or nvcc"
 #elif defined(WAVETILE_BACKEND_HIP)
 
+/// Registers need not be saved for blocks that have no room in LDS.
+template <class Kernel>
+inline constexpr int fitting_blocks =
+    min(blocks_per_unit<Kernel>,
+        max(facts_of(compiled_target).lds_bytes_per_unit / max(int{Kernel::lds_bytes}, 1), 1));
+
 /// A compute unit has four SIMDs.
 template <class Kernel>
 inline constexpr int waves_per_simd =
-    ceil_div(blocks_per_unit<Kernel> * Kernel::threads, 4 * facts_of(compiled_target).wave_size);
+    ceil_div(fitting_blocks<Kernel> * Kernel::threads, 4 * facts_of(compiled_target).wave_size);
 
 template <class Kernel>
 __attribute__((global, amdgpu_flat_work_group_size(Kernel::threads, Kernel::threads),

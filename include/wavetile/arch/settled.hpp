@@ -17,6 +17,18 @@ WAVETILE_DEVICE Long settled(Long value) {
     return value;
 }
 
+/// The same pointer into LDS. nvcc would otherwise work it out afresh in each branch that uses it.
+template <class T>
+WAVETILE_DEVICE T* settled_in_lds(T* pointer) {
+#if defined(__CUDA_ARCH__)
+    auto address = static_cast<Word>(__cvta_generic_to_shared(pointer));
+    asm volatile("" : "+r"(address));
+    return static_cast<T*>(__cvta_shared_to_generic(address));
+#else
+    return pointer;
+#endif
+}
+
 /// A zero of which AMD's compiler knows only that the whole wave has it. What depends on it is
 /// worked out here, and not held in scalar registers from before a loop.
 WAVETILE_DEVICE int fresh_zero() {

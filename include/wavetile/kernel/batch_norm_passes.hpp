@@ -8,6 +8,7 @@ namespace wavetile::detail {
 
 template <class T>
 struct BatchNormPass : GathersMoments {
+    static constexpr bool folds = true;
     using Held = Inputs<T>;
     using Late = Inputs<>;
     using Written = Outputs<T>;
@@ -52,6 +53,7 @@ struct GivenSpread {
 /// each element.
 template <class T>
 struct FrozenBatchNormPass {
+    static constexpr bool folds = true;
     using Held = Inputs<T>;
     using Late = Inputs<>;
     using Written = Outputs<T>;
@@ -70,6 +72,7 @@ struct FrozenBatchNormPass {
 /// It holds the input and the output's gradient.
 template <class T>
 struct BatchNormGradientPass : GathersGradientSums {
+    static constexpr bool folds = true;
     using Held = Inputs<T, T>;
     using Late = Inputs<>;
     using Written = Outputs<T>;

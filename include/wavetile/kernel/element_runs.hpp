@@ -188,4 +188,14 @@ WAVETILE_DEVICE void store_runs(Outputs<T, Rest...> /*types*/, const Array<Resul
     }
 }
 
+/// For tensors that are laid out alike, of which all but the first may be absent.
+template <class List, class Results>
+WAVETILE_DEVICE void store_packed(List types, const Results& results, const Long* tensors,
+                                  Long offset) {
+    store_runs(types, results, [&](int output, int bytes) {
+        return RunDestination{tensors[output] + offset * bytes,
+                              output == 0 || tensors[output] != 0};
+    });
+}
+
 }  // namespace wavetile::detail

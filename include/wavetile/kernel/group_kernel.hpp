@@ -9,6 +9,7 @@
 //     Known         Array<float, n>: the inputs that have one value for each group
 //     Summaries     Outputs<...>, with one value for each group
 //     State         whole words; an empty struct if there is no first sweep
+//     has_long_rows, folds      declared if it has kernels for `long_row_threads`, `GroupJob::fold`
 //
 //     State gather(batch, known)      of a few elements: `batch.for_each(f)` calls `f(held...)`
 //     State merge(State, State)       `nothing()` gives the state of no elements
@@ -98,7 +99,7 @@ private:
     WAVETILE_DEVICE bool find_states(Byte* lds) {
         const GroupPhase phase = job_.phase;
         if (phase == GroupPhase::apply) {
-            if (has_group_) states_ = load_states<columns>(whole_state(0));
+            if (has_group_) load_whole_states();
             return true;
         }
         states_ = Array<State, columns>::filled(pass_.nothing());
@@ -108,9 +109,12 @@ private:
             gather();
         }
         const int nearest = runs_along ? 1 : lanes >> job_.member_bits;
-        merge_across_lanes<lanes>(
-            states_, nearest, nearest * members_, lds,
-            [&](const State& lower, const State& upper) { return pass_.merge(lower, upper); });
+        const auto merge = [&](const State& a, const State& b) { return pass_.merge(a, b); };
+        if (columns > 1 && members_ >= columns) {
+            merge_by_columns<lanes>(states_, nearest, nearest * members_, lds, merge);
+        } else {
+            merge_across_lanes<lanes>(states_, nearest, nearest * members_, lds, merge);
+        }
 
         if (has_group_ && member_ == 0) {
             if (phase != GroupPhase::whole) store_states();
@@ -144,7 +148,8 @@ private:
             for (int column = 0; column < columns; ++column) {
                 known[column][i] = input.stand_in;
                 if (input.address == 0) continue;
-                const auto* value = pointer_to<const float>(addresses[i] + column * input.step);
+                const Long step = is_folded() ? folded_group(column) : column;
+                const auto* value = pointer_to<const float>(addresses[i] + step * input.step);
                 known[column][i] = arch::load<arch::Space::global, 1>(value).get(0);
             }
         }
@@ -167,13 +172,31 @@ private:
 
     static constexpr int state_words = state_bytes<State> / 4;
 
-    WAVETILE_DEVICE Word* whole_state(int column) const {
-        return job_.states + (group_ * columns + column) * state_words;
+    /// Then the operands that have a value for each group have no strides, but only a step.
+    WAVETILE_DEVICE bool is_folded() const {
+        return columns > 1 && requires { Pass::folds; } && job_.fold.divisor > 1;
+    }
+
+    WAVETILE_DEVICE int folded_group(int column) const {
+        return job_.fold.quotient(static_cast<int>(group_) * columns + column);
+    }
+
+    WAVETILE_DEVICE Word* whole_state(Long group) const {
+        return job_.whole_states + group * state_words;
     }
     WAVETILE_DEVICE Word* part_state(int column, int part) const {
-        const Long groups = job_.tensors.walks[kept_side].count * columns;
-        return job_.states +
-               (groups + (group_ * columns + column) * job_.parts + part) * state_words;
+        return job_.part_states + ((group_ * columns + column) * job_.parts + part) * state_words;
+    }
+
+    WAVETILE_DEVICE void load_whole_states() {
+        if (!is_folded()) {
+            states_ = load_states<columns>(whole_state(group_ * columns));
+            return;
+        }
+        WAVETILE_UNROLL
+        for (int column = 0; column < columns; ++column) {
+            states_[column] = load_states<1>(whole_state(folded_group(column)))[0];
+        }
     }
 
     template <int count>
@@ -191,7 +214,7 @@ private:
         WAVETILE_UNROLL
         for (int column = 0; column < columns; ++column) {
             const auto words = bit_cast<Array<Vector<Word, 1>, state_words>>(states_[column]);
-            Word* const first = finishes() ? whole_state(column) : part_state(column, part_);
+            Word* const first = finishes() ? whole_state(group_) : part_state(column, part_);
             WAVETILE_UNROLL
             for (int i = 0; i < state_words; ++i) {
                 arch::store<arch::Space::global>(first + i, words[i]);

@@ -101,8 +101,13 @@ struct GroupJob {
     int parts;
     /// In starts.
     Long part_length;
-    /// Each group's state, and then for each group its parts' states.
-    Word* states;
+    /// How many adjacent columns make one group, where lanes take a reduced axis as if it were
+    /// kept. Otherwise 1.
+    FastDivisor fold;
+    /// One for each group.
+    Word* whole_states;
+    /// For each column, one for each part.
+    Word* part_states;
 };
 
 /// For each lane.
@@ -133,38 +138,6 @@ struct TransposeJob {
     Array<FastDivisor, 2> tiles;
 };
 
-struct WindowAxis {
-    /// Of the tensors that are written.
-    FastDivisor length;
-    /// Of the tensors that the taps read.
-    int tapped_length;
-    int window;
-    FastDivisor stride;
-    int pad_before;
-};
-
-/// Every tensor is packed as planes, pixels, depth.
-struct WindowJob {
-    Array<WindowAxis, 3> axes;
-    Long count;
-    LongDivisor runs_a_pixel;
-    LongDivisor pixels;
-    Long planes;
-    Long depth;
-    /// In elements.
-    Long plane_stride;
-    Long tapped_plane_stride;
-    /// Those that the taps read, those read where the output is, and the outputs.
-    Array<Long, 8> addresses;
-    FunctorWords functor;
-};
-
-/// Its `count` and the offsets within a plane fit 32 bits.
-struct SmallWindowJob {
-    WindowJob windows;
-    Array<FastDivisor, 2> cells;
-};
-
 template <class Function, class InputList, class OutputList, int width>
 struct ElementwiseKernel;
 template <class Pass, int width, bool runs_along, int lanes>
@@ -173,10 +146,6 @@ template <class T, class Parameter, int lanes>
 struct RowGradientKernel;
 template <class Input, class Output>
 struct TransposeKernel;
-template <class Function, int rank, bool runs_along_depth>
-struct WindowKernel;
-template <class Function, bool runs_along_depth>
-struct SmallWindowKernel;
 
 /// The sizes of the elements of a list of tensors. An `ElementOffset` has none.
 struct ElementSizes {
@@ -218,7 +187,7 @@ WAVETILE_HOST_DEVICE constexpr int elementwise_slots(ElementSizes inputs, int wi
 }
 
 WAVETILE_HOST_DEVICE constexpr int group_slots(ElementSizes held, int width) {
-    return held.runs_in_flight(width, min(32 / width, 16), width == 1 ? 32 : 48);
+    return width == 1 ? held.runs_in_flight(width, 16, 32) : held.runs_in_flight(width, 8, 48);
 }
 
 template <class State>

@@ -9,6 +9,8 @@
 #include "wavetile/kernel/elementwise.hpp"
 #include "wavetile/kernel/group_kernel.hpp"
 #include "wavetile/kernel/layer_norm_passes.hpp"
+#include "wavetile/kernel/line_window_kernel.hpp"
+#include "wavetile/kernel/planar_window_kernel.hpp"
 #include "wavetile/kernel/reduce_pass.hpp"
 #include "wavetile/kernel/row_gradient.hpp"
 #include "wavetile/kernel/small_window_kernel.hpp"

@@ -10,6 +10,7 @@ namespace wavetile::detail {
 /// The reduction is a value, so that one kernel serves all nine. It is looked at once a batch.
 template <class Input, class Output>
 struct ReducePass {
+    static constexpr bool folds = true;
     using Held = Inputs<Input>;
     using Late = Inputs<>;
     using Written = Outputs<>;

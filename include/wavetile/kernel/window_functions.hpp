@@ -54,12 +54,12 @@ struct LargestOfWindowGradient : WindowSum<T, true> {
     }
 };
 
-/// One over an average's divisor, or 0 if padding does not count, so that each window has its own.
 struct AverageWeight {
-    float fixed;
+    /// An average's divisor, or 0 if padding does not count, so that each window has its own.
+    int taps;
 
     WAVETILE_DEVICE float of(int real_elements) const {
-        return fixed != 0 ? fixed : arch::reciprocal(static_cast<float>(real_elements));
+        return arch::reciprocal(static_cast<float>(taps != 0 ? taps : real_elements));
     }
 };
 

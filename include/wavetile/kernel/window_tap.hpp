@@ -1,12 +1,9 @@
 // The taps of one output of the window kernel. Those that would fall in the padding are left out.
 #pragma once
 
-#include "wavetile/kernel/layer_jobs.hpp"
+#include "wavetile/kernel/window_jobs.hpp"
 
 namespace wavetile::detail {
-
-template <class Function>
-inline constexpr int window_channels = sizes_of(typename Function::Channel{}).width();
 
 struct WindowTap {
     /// In the tensors that the taps read.

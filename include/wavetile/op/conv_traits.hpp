@@ -21,12 +21,14 @@ constexpr OperationTraits conv_traits(ConvDirection direction, ChannelOrder orde
         return {.a = {along, is_last, transposed(pixels), column_major, false},
                 .b = {along, is_last, patches, column_major, false},
                 .output_shape = filter,
+                .prefers_clusters = false,
                 .stencil = is_last ? StencilKind::filter_gradient : StencilKind::none};
     }
     OperationTraits traits{.a = {is_last ? row_major : column_major, is_last, patches},
                            .b = {row_major, true, filter},
                            .output_order = is_last ? row_major : column_major,
                            .output_shape = pixels,
+                           .prefers_clusters = false,
                            .stencil = is_last ? StencilKind::convolution : StencilKind::none};
     if (direction == ConvDirection::backward_data) {
         traits.b = {column_major, is_last, filter, column_major};

@@ -28,7 +28,10 @@ inline constexpr Tiling general_tiling{
 constexpr void offer_for_wgmma(const auto& offer, const OperationTraits& operation,
                                const Arithmetic& arithmetic) {
     const int n = arithmetic.is_8_bit_float ? 128 : 256;
-    offer(Tiling{.m = 128, .n = n, .main_loop = MainLoop::tma, .cluster = 2});
+    offer(Tiling{.m = 128,
+                 .n = n,
+                 .main_loop = MainLoop::tma,
+                 .cluster = operation.prefers_clusters ? 2 : 1});
     offer(Tiling{.m = 128, .n = n / 2, .main_loop = MainLoop::tma});
     // Each element that is loaded singly takes a register for its value and one for its offset.
     const int side = operation.a.is_contiguous && operation.b.is_contiguous ? 128 : 64;

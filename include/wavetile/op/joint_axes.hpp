@@ -1,6 +1,8 @@
 // The axes that several tensors share, as few and as long as their strides allow.
 #pragma once
 
+#include <optional>
+
 #include "wavetile/op/layer_binding.hpp"
 
 namespace wavetile::detail {
@@ -56,6 +58,21 @@ public:
             slice.origins_[i] += first * axes_[axis].strides[i] * unit_of(i);
         }
         return slice;
+    }
+
+    /// The innermost axis joined to the next, which is kept, if that continues it in each of the
+    /// first `count` tensors. The others get no stride along the result.
+    std::optional<JointAxes> folded(int count) const {
+        JointAxes result = *this;
+        Axis& joined = result.axes_[0];
+        for (int i = 0; i < count; ++i) {
+            if (axes_[1].strides[i] != joined.strides[i] * joined.length) return std::nullopt;
+        }
+        joined.length *= axes_[1].length;
+        joined.side = kept_side;
+        --result.rank_;
+        for (int axis = 1; axis < result.rank_; ++axis) result.axes_[axis] = axes_[axis + 1];
+        return result;
     }
 
     /// Whether each of the first `count` tensors can be accessed `width` elements at a time along

@@ -89,10 +89,10 @@ FunctorWords words_of(const Functor& functor) {
     return words;
 }
 
-/// Of a kernel with the usual block and no LDS.
-template <class Kernels, class Kernel>
+/// Of a kernel with the usual block.
+template <class Kernels, class Kernel, int lds_bytes = 0>
 Result<KernelEntry> plain_entry() {
-    return Kernels::template entry<Kernel, layer_threads, 0>();
+    return Kernels::template entry<Kernel, layer_threads, lds_bytes>();
 }
 
 /// While it is set, this thread's layers launch nothing and count their launches here. That gets

@@ -44,65 +44,132 @@ public:
         const auto device = backend::current_device();
         if (!device) return device.status();
         if (axes_.size(kept_side) == 0) return {};
-        const int widest = axes_[0].length % pass_.held.width() == 0 ? pass_.held.width() : 1;
+        const int width = pass_.held.width();
+        const std::optional<JointAxes> folded = folded_axes();
+        // The best first. Which of them will run depends on the pointers.
+        Array<RunLayout, 3> layouts{};
+        int count = 0;
+        if (folded) layouts[count++] = {&*folded, width, axes_[0].length};
+        if (axes_[0].length % width == 0) layouts[count++] = {&axes_, width};
+        layouts[count++] = {&axes_, 1};
+
         if (call_.needed_bytes != nullptr) {
-            // Which of the two will run depends on the pointers.
-            for (const int width : {widest, 1}) {
-                const GroupSharing sharing = share(axes_.job(width, functor), width, *device);
-                *call_.needed_bytes = max(*call_.needed_bytes, states_bytes(sharing));
+            for (int i = 0; i < count; ++i) {
+                const RunLayout& layout = layouts[i];
+                const GroupSharing sharing = share(layout, job_of(layout, functor), *device);
+                *call_.needed_bytes = max(*call_.needed_bytes, states_bytes(layout, sharing));
             }
             return {};
         }
-
         WAVETILE_TRY(tensors_.check_pointers());
-        const int width = axes_.has_aligned_runs(widest, pass_.element_operands) ? widest : 1;
-        LayerJob job = axes_.job(width, functor);
-        const GroupSharing sharing = share(job, width, *device);
-        space_slots(job, reduced_side, sharing.spacing);
-        const auto kernel = kernels({width > 1, runs_along(), sharing.threads});
-        if (pass_.state_bytes == 0) return launch(kernel, job, sharing, GroupPhase::apply);
-        if (sharing.parts == 1) return launch(kernel, job, sharing, GroupPhase::whole);
-
-        WAVETILE_TRY(call_.check_workspace(states_bytes(sharing)));
-        WAVETILE_TRY(launch(kernel, job, sharing, GroupPhase::gather));
-        GroupSharing finishing;
-        finishing.members = lanes_for(sharing.parts, layer_threads);
-        finishing.parts = sharing.parts;
-        WAVETILE_TRY(launch(kernels({false, true, layer_threads}), axes_.job(1, functor), finishing,
-                            GroupPhase::finish));
-        if (!pass_.rewrites || tensors_[pass_.element_operands - 1].data == nullptr) return {};
-        return launch(kernel, job, sharing, GroupPhase::apply);
+        int chosen = 0;
+        while (chosen + 1 < count &&
+               !layouts[chosen].axes->has_aligned_runs(width, pass_.element_operands)) {
+            ++chosen;
+        }
+        return launch_phases(layouts[chosen], functor, kernels, *device);
     }
 
 private:
-    bool runs_along() const { return axes_[0].side == reduced_side; }
+    /// One way of cutting the tensors into runs.
+    struct RunLayout {
+        const JointAxes* axes;
+        int width;
+        /// See `GroupJob::fold`.
+        Long fold = 1;
 
-    GroupSharing share(const LayerJob& job, int width, const Device& device) const {
+        bool runs_along() const { return (*axes)[0].side == reduced_side; }
+    };
+
+    bool may_split() const {
+        return pass_.state_bytes == 0 || call_.needed_bytes != nullptr ||
+               call_.workspace.data != nullptr;
+    }
+
+    /// Batch norm of small images, channels first, has a group in many short pieces, which start
+    /// anywhere. Lanes do better to take each pixel of each channel as a column of its own, and to
+    /// leave the merging of a channel's columns to the launch that merges parts.
+    std::optional<JointAxes> folded_axes() const {
+        constexpr Long short_piece_bytes = 1024;
+        // Columns and their parts are counted in 32 bits.
+        constexpr Long most_columns = int_max / 64;
+        // With fewer, the columns' states would be a large share of the traffic.
+        constexpr Long fewest_pieces = 32;
+        const int width = pass_.held.width();
+        const Long piece = axes_[0].length;
+        if (!pass_.folds || !may_split() || axes_.rank() < 3 || axes_[0].side != reduced_side ||
+            axes_[1].side != kept_side || axes_[1].length != axes_.size(kept_side) || piece == 0 ||
+            axes_.size(reduced_side) / piece < fewest_pieces ||
+            piece * axes_[1].length % width != 0 || piece * axes_[1].length > most_columns ||
+            (piece % width == 0 && piece * pass_.held.least >= short_piece_bytes)) {
+            return std::nullopt;
+        }
+        return axes_.folded(pass_.element_operands);
+    }
+
+    LayerJob job_of(const RunLayout& layout, const FunctorWords& functor) const {
+        LayerJob job = layout.axes->job(layout.width, functor);
+        for (int i = pass_.element_operands; layout.fold > 1 && i < tensors_.count; ++i) {
+            job.operands[i].step = axes_[1].strides[i] * tensors_[i].bytes;
+        }
+        return job;
+    }
+
+    GroupSharing share(const RunLayout& layout, const LayerJob& job, const Device& device) const {
         return share_groups({.groups = job.walks[kept_side].count,
                              .group = job.walks[reduced_side],
-                             .width = width,
-                             .runs_along = runs_along(),
+                             .width = layout.width,
+                             .runs_along = layout.runs_along(),
                              .compute_units = device.compute_units,
-                             .may_split = pass_.state_bytes == 0 || call_.needed_bytes != nullptr ||
-                                          call_.workspace.data != nullptr},
+                             .may_split = may_split(),
+                             .is_folded = layout.fold > 1},
                             pass_);
     }
 
-    std::size_t states_bytes(const GroupSharing& sharing) const {
-        if (sharing.parts == 1) return 0;
-        return axes_.size(kept_side) * (sharing.parts + 1) * pass_.state_bytes;
+    std::size_t states_bytes(const RunLayout& layout, const GroupSharing& sharing) const {
+        const Long parts = sharing.parts * layout.fold;
+        return parts == 1 ? 0 : axes_.size(kept_side) * (parts + 1) * pass_.state_bytes;
+    }
+
+    Status launch_phases(const RunLayout& layout, const FunctorWords& functor, Kernels kernels,
+                         const Device& device) const {
+        LayerJob job = job_of(layout, functor);
+        const GroupSharing sharing = share(layout, job, device);
+        space_slots(job, reduced_side, sharing.spacing);
+        const auto kernel = kernels({layout.width > 1, layout.runs_along(), sharing.threads});
+        const auto launch_phase = [&](GroupPhase phase) {
+            return launch(kernel, job, sharing, phase, layout.fold);
+        };
+        if (pass_.state_bytes == 0) return launch_phase(GroupPhase::apply);
+        const std::size_t workspace_bytes = states_bytes(layout, sharing);
+        if (workspace_bytes == 0) return launch_phase(GroupPhase::whole);
+
+        WAVETILE_TRY(call_.check_workspace(workspace_bytes));
+        WAVETILE_TRY(launch_phase(GroupPhase::gather));
+        GroupSharing finishing;
+        finishing.parts = static_cast<int>(sharing.parts * layout.fold);
+        finishing.members = lanes_for(finishing.parts, layer_threads);
+        WAVETILE_TRY(launch(kernels({false, true, layer_threads}), axes_.job(1, functor), finishing,
+                            GroupPhase::finish, 1));
+        if (!pass_.rewrites || tensors_[pass_.element_operands - 1].data == nullptr) return {};
+        return launch_phase(GroupPhase::apply);
     }
 
     Status launch(const Result<KernelEntry>& kernel, const LayerJob& tensors,
-                  const GroupSharing& sharing, GroupPhase phase) const {
+                  const GroupSharing& sharing, GroupPhase phase, Long fold) const {
         const Long tiles = sharing.tiles(tensors.walks[kept_side].count);
+        auto* const states = static_cast<Word*>(call_.workspace.data);
+        const Long whole_state_words =
+            phase == GroupPhase::whole ? 0 : axes_.size(kept_side) * (pass_.state_bytes / 4);
         const GroupJob job{.tensors = tensors,
                            .phase = phase,
                            .member_bits = std::countr_zero(static_cast<Word>(sharing.members)),
                            .tiles = FastDivisor::of(static_cast<int>(min(tiles, Long{int_max}))),
                            .parts = sharing.parts,
                            .part_length = sharing.part_length,
-                           .states = static_cast<Word*>(call_.workspace.data)};
+                           .fold = FastDivisor::of(static_cast<int>(fold)),
+                           .whole_states = states,
+                           .part_states = states + whole_state_words};
         return launch_layer(kernel, &job, tiles * (phase == GroupPhase::finish ? 1 : sharing.parts),
                             call_.stream);
     }
@@ -119,7 +186,8 @@ inline constexpr PassFacts pass_facts{
     .element_operands = Pass::Held::count + Pass::Late::count + Pass::Written::count,
     .state_bytes = state_bytes<typename Pass::State>,
     .rewrites = Pass::Written::count > 0,
-    .has_long_rows = requires { Pass::has_long_rows; }};
+    .has_long_rows = requires { Pass::has_long_rows; },
+    .folds = requires { Pass::folds; }};
 
 template <class Kernels, class Pass, int width, bool runs_along, int threads = layer_threads>
 Result<KernelEntry> group_entry() {

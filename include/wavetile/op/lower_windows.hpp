@@ -28,29 +28,52 @@ struct Windows {
     }
 };
 
+/// The kernels that unroll the usual windows. A function has those of pooling or those of lines.
+enum class Unrolled { nothing, pooling, lines };
+
 struct WindowFunctionFacts {
     int rank;
     int channels;
     bool is_gradient;
-    bool has_small_kernel;
+    Unrolled unrolled;
 };
 
 struct WindowVariant {
     bool runs_along_depth;
-    bool is_small;
+    bool is_unrolled;
 };
 
-/// Nothing if `SmallWindowKernel` cannot take it.
+/// The unrolled kernels count in 32 bits, and need room for the offsets of taps in the padding.
+inline bool fits_32_bits(const WindowJob& job) {
+    return max(job.plane_stride, job.tapped_plane_stride) <= int_max / 16 &&
+           job.count <= int_max / 2;
+}
+
+/// How many rows of cells `PlanarWindowKernel` has lanes and LDS for; perhaps none.
+inline int planar_rows(const SmallWindowJob& job, bool is_gradient) {
+    const WindowAxis& down = job.windows.axes[0];
+    const WindowAxis& across = job.windows.axes[1];
+    const Long cells = job.cells[0].divisor;
+    const Long step = is_gradient ? 1 : down.stride.divisor;
+    const Long between_planes = max<Long>(down.tapped_length - cells * step, 0);
+    const auto tapped_rows = [&](Long rows) {
+        return (rows - 1) * step + (is_gradient ? 2 : down.window) +
+               ceil_div(rows - 1, cells) * between_planes;
+    };
+    int rows = layer_threads / job.cells[1].divisor;
+    while (rows > 0 &&
+           tapped_rows(rows) * across.tapped_length > planar_tapped_capacity(is_gradient)) {
+        --rows;
+    }
+    return rows;
+}
+
+/// Nothing if neither `SmallWindowKernel` nor `PlanarWindowKernel` can take it.
 inline std::optional<SmallWindowJob> as_small(const WindowJob& job,
                                               const WindowFunctionFacts& function,
                                               bool runs_along_depth) {
-    // With room for the offsets of taps in the padding.
-    constexpr Long largest = int_max / 16;
-    if (!function.has_small_kernel || max(job.plane_stride, job.tapped_plane_stride) > largest ||
-        (!runs_along_depth && (job.depth > 1 || job.planes % function.channels != 0))) {
-        return std::nullopt;
-    }
-    SmallWindowJob small{job, {}};
+    if (function.unrolled != Unrolled::pooling) return std::nullopt;
+    SmallWindowJob small{job, {}, 0};
     for (int i = 0; i < 2; ++i) {
         const WindowAxis& axis = job.axes[i];
         if (axis.window < 2 || axis.window > 3) return std::nullopt;
@@ -60,8 +83,56 @@ inline std::optional<SmallWindowJob> as_small(const WindowJob& job,
         small.cells[i] = FastDivisor::of(cells);
         small.windows.count = small.windows.count / length * cells;
     }
-    if (small.windows.count > largest * 8) return std::nullopt;
+    if (!fits_32_bits(small.windows)) return std::nullopt;
+    if (runs_along_depth) return small;
+    if (job.depth > 1 || job.planes % function.channels != 0) return std::nullopt;
+    // Its pieces must be equally misaligned, in tensors of single bytes too.
+    const Long piece_planes = job.planes / function.channels;
+    if ((piece_planes * job.plane_stride | piece_planes * job.tapped_plane_stride) %
+            widest_access_bytes !=
+        0) {
+        return std::nullopt;
+    }
+    small.rows_a_block = planar_rows(small, function.is_gradient);
+    if (small.rows_a_block == 0) return std::nullopt;
     return small;
+}
+
+/// Whether every tensor starts where a run of so many elements may.
+inline bool are_aligned(const BoundTensors& tensors, int width) {
+    for (int i = 0; i < tensors.count; ++i) {
+        const int alignment = min(width * tensors[i].bytes, widest_access_bytes);
+        if (tensors[i].address() % alignment != 0) return false;
+    }
+    return true;
+}
+
+/// Nothing if `LineWindowKernel` cannot take it.
+inline std::optional<LineWindowJob> as_lines(const WindowJob& job,
+                                             const WindowFunctionFacts& function,
+                                             const BoundTensors& tensors) {
+    const WindowAxis& line = job.axes[1];
+    const bool runs_along_depth = job.depth > 1;
+    const int pad_after = line.window - 1 - line.pad_before;
+    if (function.unrolled != Unrolled::lines || job.pixels.divisor != line.tapped_length ||
+        max(line.pad_before, pad_after) > line_window_reach || !fits_32_bits(job) ||
+        (runs_along_depth ? job.depth : line.tapped_length) % line_window_width != 0 ||
+        !are_aligned(tensors, line_window_width)) {
+        return std::nullopt;
+    }
+    const int cells = ceil_div(line.tapped_length, line_cell_pixels(runs_along_depth));
+    const int runs = ceil_div(static_cast<int>(job.depth), line_window_width);
+    const int strip_runs = min(runs, 32);
+    const int strips = ceil_div(runs, strip_runs);
+    LineWindowJob lines{.windows = job,
+                        .cells = FastDivisor::of(cells),
+                        .strip_runs = FastDivisor::of(strip_runs),
+                        .strips = FastDivisor::of(strips),
+                        .reach_before = function.is_gradient ? pad_after : line.pad_before,
+                        .reach_after = function.is_gradient ? line.pad_before : pad_after};
+    lines.windows.count = job.planes * strips * cells * strip_runs;
+    if (!fits_32_bits(lines.windows)) return std::nullopt;
+    return lines;
 }
 
 WAVETILE_NOINLINE inline Status launch_windows(
@@ -93,18 +164,22 @@ WAVETILE_NOINLINE inline Status launch_windows(
     job.pixels = LongDivisor::of(pixels);
     job.plane_stride = pixels * windows.depth;
 
-    bool runs_along_depth = windows.depth % function.channels == 0;
-    for (int i = 0; i < tensors.count; ++i) {
-        job.addresses[i] = tensors[i].address();
-        const int alignment = min(function.channels * tensors[i].bytes, widest_access_bytes);
-        runs_along_depth &= job.addresses[i] % alignment == 0;
-    }
+    for (int i = 0; i < tensors.count; ++i) job.addresses[i] = tensors[i].address();
+    const bool runs_along_depth =
+        windows.depth % function.channels == 0 && are_aligned(tensors, function.channels);
     job.runs_a_pixel = LongDivisor::of(windows.depth / (runs_along_depth ? function.channels : 1));
     job.count = job.runs_a_pixel.divisor * pixels *
                 ceil_div<Long>(windows.planes, runs_along_depth ? 1 : function.channels);
+
     if (const auto small = as_small(job, function, runs_along_depth)) {
+        const Long cells_a_block =
+            runs_along_depth ? layer_threads : small->rows_a_block * small->cells[1].divisor;
         return launch_layer(kernels({runs_along_depth, true}), &*small,
-                            ceil_div<Long>(small->windows.count, layer_threads), stream);
+                            ceil_div(small->windows.count, cells_a_block), stream);
+    }
+    if (const auto lines = as_lines(job, function, tensors)) {
+        return launch_layer(kernels({windows.depth > 1, true}), &*lines,
+                            ceil_div<Long>(lines->windows.count, layer_threads), stream);
     }
     return launch_layer(kernels({runs_along_depth, false}), &job,
                         ceil_div<Long>(job.count, layer_threads), stream);
@@ -114,22 +189,31 @@ WAVETILE_NOINLINE inline Status launch_windows(
 template <class Kernels, int rank, class Function>
 Status run_windows(const Function& function, const Windows& windows, const BoundTensors& tensors,
                    Stream stream) {
-    constexpr bool has_small_kernel = rank == 2 && Function::Own::count == 0;
+    constexpr Unrolled unrolled = rank != 2                  ? Unrolled::nothing
+                                  : Function::Own::count > 0 ? Unrolled::lines
+                                                             : Unrolled::pooling;
     const auto kernels = [](WindowVariant variant) {
-        if constexpr (has_small_kernel) {
-            if (variant.is_small) {
+        if constexpr (unrolled == Unrolled::pooling) {
+            if (variant.is_unrolled) {
                 return variant.runs_along_depth
-                           ? plain_entry<Kernels, SmallWindowKernel<Function, true>>()
-                           : plain_entry<Kernels, SmallWindowKernel<Function, false>>();
+                           ? plain_entry<Kernels, SmallWindowKernel<Function>>()
+                           : plain_entry<Kernels, PlanarWindowKernel<Function>,
+                                         PlanarStage<Function>::lds_bytes>();
+            }
+        } else if constexpr (unrolled == Unrolled::lines) {
+            if (variant.is_unrolled) {
+                return variant.runs_along_depth
+                           ? plain_entry<Kernels, LineWindowKernel<Function, true>>()
+                           : plain_entry<Kernels, LineWindowKernel<Function, false>>();
             }
         }
         return variant.runs_along_depth
                    ? plain_entry<Kernels, WindowKernel<Function, rank, true>>()
                    : plain_entry<Kernels, WindowKernel<Function, rank, false>>();
     };
-    return launch_windows(
-        windows, {rank, window_channels<Function>, Function::is_gradient, has_small_kernel},
-        tensors, words_of(function), kernels, stream);
+    return launch_windows(windows,
+                          {rank, window_channels<Function>, Function::is_gradient, unrolled},
+                          tensors, words_of(function), kernels, stream);
 }
 
 }  // namespace wavetile::detail

@@ -28,6 +28,9 @@ struct OperationTraits {
     MatrixShape output_shape;
     /// Whether the largest tile of the staged main loop is 256x128, rather than 128x256.
     bool prefers_tall_tiles = false;
+    /// Whether the largest default tile of the TMA main loop has a cluster. On an H100 one makes
+    /// most convolutions about 1% slower.
+    bool prefers_clusters = true;
     StencilKind stencil = StencilKind::none;
 
     /// As a kernel with `Tiling::repacks_output` sees it.
@@ -49,7 +52,8 @@ struct OperationTraits {
                 .b = a,
                 .output_order = transposed(output_order),
                 .output_shape = transposed(output_shape),
-                .prefers_tall_tiles = !prefers_tall_tiles};
+                .prefers_tall_tiles = !prefers_tall_tiles,
+                .prefers_clusters = prefers_clusters};
     }
 };
 

@@ -31,7 +31,7 @@ Result<Windows> windows_of(const PoolProblem<rank>& problem, const Index* winner
 
 template <int rank>
 AverageWeight weight_of(const PoolProblem<rank>& problem) {
-    return {problem.mode == PoolMode::average ? 0 : 1 / static_cast<float>(problem.taps())};
+    return {problem.mode == PoolMode::average ? 0 : static_cast<int>(problem.taps())};
 }
 
 }  // namespace detail

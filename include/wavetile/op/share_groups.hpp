@@ -16,6 +16,7 @@ struct PassFacts {
     int state_bytes;
     bool rewrites;
     bool has_long_rows;
+    bool folds;
 };
 
 /// The sizes count runs.
@@ -26,6 +27,8 @@ struct GroupWork {
     bool runs_along;
     int compute_units;
     bool may_split;
+    /// Then the second sweep is a launch of its own.
+    bool is_folded;
 };
 
 struct GroupSharing {
@@ -62,17 +65,18 @@ inline GroupSharing share_along(const GroupWork& work, const PassFacts& pass, in
     return sharing;
 }
 
-/// Here merging is dear, since a lane has a state for each element of its run. So a lane takes
-/// several chunks, and lanes go to other groups instead: at least 128 bytes of them, and a warp's
-/// worth where groups are too long to stay in the cache for the second sweep anyway.
+/// Here a lane has a state for each element of its run, which makes merging dearer. So it takes
+/// many chunks, and a warp's worth of lanes go to other groups instead. But where the cache could
+/// serve a second sweep, a block takes as little as it can: 128 bytes of groups, two chunks a lane.
 inline GroupSharing share_across(const GroupWork& work, const PassFacts& pass, int slots) {
     constexpr Long longest_cached = 2048;
-    const int side_by_side =
-        work.group.count > longest_cached ? 32 : min(128 / (work.width * pass.held.least), 32);
+    const bool is_cached = work.group.count <= longest_cached && !work.is_folded;
+    const int side_by_side = is_cached ? min(128 / (work.width * pass.held.least), 32) : 32;
+    const int chunks = is_cached && pass.rewrites && pass.state_bytes > 0 ? 2 : 8;
     const int least = layer_threads / lanes_for(work.groups, layer_threads);
     const int most = max(layer_threads / side_by_side, least);
     GroupSharing sharing;
-    sharing.members = max(lanes_for(work.group.count / (8 * slots), most), least);
+    sharing.members = max(lanes_for(work.group.count / (chunks * slots), most), least);
     while (sharing.members < min<Long>(most, work.group.count / slots) &&
            sharing.tiles(work.groups) < work.compute_units) {
         sharing.members *= 2;
@@ -88,9 +92,10 @@ WAVETILE_NOINLINE inline GroupSharing share_groups(const GroupWork& work, const 
     const Long chunks = max<Long>(ceil_div<Long>(sharing.spacing.starts, sharing.members), 1);
     const Long tiles = sharing.tiles(work.groups);
 
-    // Twelve blocks a unit make whole rounds whether 2, 3, 4 or 6 of them fit at once. Parts cost
-    // two more launches, so a grid that is nearly full already is left alone.
-    const Long full_grid = Long{12} * work.compute_units;
+    // Twelve blocks a unit make whole rounds whether 2, 3, 4 or 6 of them fit at once. Lanes with
+    // many states are slow to start and to finish, and fit only 2 or 3, so they get half as many.
+    // Parts cost two more launches, so a grid that is nearly full already is left alone.
+    const Long full_grid = Long{work.runs_along ? 12 : 6} * work.compute_units;
     constexpr Long fewest_chunks = 4;
     Long parts = 1;
     if (work.may_split && tiles < full_grid * 2 / 3) {

@@ -57,4 +57,55 @@ WAVETILE_DEVICE void merge_across_lanes(Array<State, count>& states, int first_d
     }
 }
 
+/// The same, for many states and at least as many lanes. Each lane merges only one of the states,
+/// and then gets the others from its neighbours.
+template <int threads, class State, int count>
+WAVETILE_DEVICE void merge_by_columns(Array<State, count>& states, int first_distance,
+                                      int end_distance, Byte* lds, const auto& merge) {
+    using Words = Array<Word, sizeof(State) / 4>;
+    const int thread = arch::thread_index();
+    const auto word_of = [&](int column, int lane, int word) {
+        return reinterpret_cast<Word*>(lds) + ((word * count + column) * threads + lane);
+    };
+    const auto put = [&](int column, const State& state) {
+        const auto words = bit_cast<Words>(state);
+        WAVETILE_UNROLL
+        for (int i = 0; i < words.size(); ++i) {
+            arch::store<arch::Space::lds>(word_of(column, thread, i), Vector<Word, 1>{{words[i]}});
+        }
+    };
+    const auto get = [&](int column, int lane) {
+        Words words{};
+        WAVETILE_UNROLL
+        for (int i = 0; i < words.size(); ++i) {
+            words[i] = arch::load<arch::Space::lds, 1>(word_of(column, lane, i)).words[0];
+        }
+        return bit_cast<State>(words);
+    };
+
+    WAVETILE_UNROLL
+    for (int column = 0; column < count; ++column) put(column, states[column]);
+    arch::block_barrier();
+    int own_column = 0;
+    WAVETILE_UNROLL
+    for (int bit = 1; bit < count; bit *= 2) {
+        if ((thread & bit * first_distance) != 0) own_column += bit;
+    }
+    Array<State, 1> own{get(own_column, thread)};
+    WAVETILE_UNROLL
+    for (int other = 1; other < count; ++other) {
+        own[0] = merge(own[0], get(own_column, thread ^ other * first_distance));
+    }
+    arch::block_barrier();
+
+    merge_across_lanes<threads>(own, count * first_distance, end_distance, lds, merge);
+    put(0, own[0]);
+    arch::block_barrier();
+    const int first_owner = thread - own_column * first_distance;
+    WAVETILE_UNROLL
+    for (int column = 0; column < count; ++column) {
+        states[column] = get(0, first_owner + column * first_distance);
+    }
+}
+
 }  // namespace wavetile::detail

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "benchmark/copy_rate.hpp"
 #include "benchmark/layers/layer_peer.hpp"
-#include "benchmark/transfers.hpp"
 #include "host/command_line.hpp"
 #include "net/step.hpp"
 #include "report/output_file.hpp"
@@ -28,10 +28,6 @@ class LayerBench {
 public:
     LayerBench(const Options& options, bool verifies, bool has_peer)
         : session_(options), verifies_(verifies) {
-        const std::size_t bytes = std::size_t{1} << (session_.device().is_emulated ? 22 : 30);
-        const DeviceBuffer from = poisoned_buffer(bytes), to = poisoned_buffer(bytes);
-        const Call copy = [&] { queue_device_copy(to.data(), from.data(), bytes, stream_.get()); };
-        copy_rate_ = 2 * static_cast<double>(bytes) / fastest({copy});
         if (has_peer) open_peer();
         fmt::print("{}; a copy moves {:.0f} GB/s\n", session_.device().name, copy_rate_ / 1e6);
         fmt::print("{:<32} {:>9} {:>7} {:>7} {:>9} {:>6}\n", "layer", "ms", "GB/s", "of copy",
@@ -150,7 +146,7 @@ private:
     OwnedStream stream_ = checked(OwnedStream::create());
     LayerPeer peer_;
     /// In bytes a millisecond.
-    double copy_rate_ = 0;
+    double copy_rate_ = measure_copy_rate(session_.device(), stream_.get());
     int rows_ = 0;
     int fast_rows_ = 0;
     int ratios_ = 0;

@@ -3,13 +3,13 @@
 
 namespace wt = wavetile;
 
-#if !defined(LAYER_TYPE)
-#define LAYER_TYPE f16
+#if !defined(ELEMENT)
+#define ELEMENT f16
 #endif
 
 /// It is never called.
 bool run_every_layer() {
-    using T = wt::LAYER_TYPE;
+    using T = wt::ELEMENT;
     const wt::PoolProblem<2> pooling{};
     return wt::ActivationForward<T, wt::Tanh>::run({}, {}) &&
            wt::ActivationBackward<T, wt::Gelu>::run({}, {}) && wt::Copy<T, wt::f32>::run({}, {}) &&

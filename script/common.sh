@@ -149,7 +149,8 @@ want_backend() {
 # What the tests need besides a backend.
 want_test_tools() {
     want libgmock-dev has_header gmock/gmock.h
-    want git has_command git
+    # One test, which only the emulator's build has, fetches the project by git.
+    [[ $(chosen_backend) != emulator ]] || want git has_command git
 }
 
 want_google_benchmark() { want libbenchmark-dev has_header benchmark/benchmark.h; }

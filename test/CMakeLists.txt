@@ -4,6 +4,12 @@ if(NOT TARGET GTest::gmock)
                   "-DBUILD_TESTING=OFF silences this.")
   return()
 endif()
+if(WAVETILE_RESOLVED_BACKEND STREQUAL "hip" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 17)
+  message(WARNING "The tests are left out: clang ${CMAKE_CXX_COMPILER_VERSION} crashes on "
+                  "GoogleTest's headers in HIP code. They need clang 17 or later, which "
+                  "script/test installs. -DBUILD_TESTING=OFF silences this.")
+  return()
+endif()
 
 add_library(wavetile_test_main OBJECT main.cpp)
 target_include_directories(wavetile_test_main PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -110,7 +110,9 @@ TEST_F(Direct, RandomProblemsAreRight) {
 TEST_F(Direct, ANanStaysInItsGroup) {
     for (const Family& family : families) {
         if (!family.suits_device() || family.group_inputs == 0 || family.groups == 0) continue;
-        const Long taps = family.taps > 0 ? family.taps : 3;
+        // With less than half of Hopper's LDS, the widest instance does not hold a 3x3 filter.
+        const Long any_taps = device().target == Target::sm_80 ? 2 : 3;
+        const Long taps = family.taps > 0 ? family.taps : any_taps;
         const Long stride = max<Long>(family.stride, 1);
         const Long channels = 8 * family.group_inputs;
         Trial trial(family.bind({.batch = 2,

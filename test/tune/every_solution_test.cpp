@@ -42,7 +42,7 @@ TEST_F(EverySolution, OfADepthwiseConvolution) {
 
 TEST_F(EverySolution, OfAConvolutionInSmallGroups) {
     if (!target_option().starts_with(" --target sm_")) GTEST_SKIP() << "AMD has no halo kernel";
-    expect_all_verify("grouped_conv_fwd 1 1 0 1 2 0 1 2 6 3 16 16 3 3 11 9 1 1 1 1 1 1 1 1", "halo",
+    expect_all_verify("grouped_conv_fwd 1 1 0 1 2 0 1 2 6 3 8 8 3 3 11 9 1 1 1 1 1 1 1 1", "halo",
                       12);
 }
 

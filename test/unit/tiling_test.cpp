@@ -48,6 +48,10 @@ TEST(Tiling, ABrokenRuleIsNamed) {
     EXPECT_EQ(on_amd({.m = 100}), TilingRule::waves_divide_tile);
     EXPECT_EQ(on_amd({.m = 512, .n = 512}), TilingRule::sums_fit_registers);
     EXPECT_EQ(on_amd({.m = 256, .k = 128}), TilingRule::tiles_fit_lds);
+    // Its operands fit, but not what its 16 waves store through.
+    const auto f16_on_rdna = detail::arithmetic_of<f16>(Target::gfx1100, Multiply::matrix_core);
+    EXPECT_EQ(detail::resolve({.m = 256, .n = 256}, {}, f16_on_rdna).broken_rule,
+              TilingRule::tiles_fit_lds);
     EXPECT_EQ(on_amd({.m = 128, .main_loop = MainLoop::tma}), TilingRule::target_has_wgmma);
     EXPECT_EQ(on_amd({.m = 256, .k = 64, .stages = 2}), TilingRule::tiles_fit_lds);
     EXPECT_EQ(on_amd({.m = 64, .stages = 3}), TilingRule::stages_fit_loop);

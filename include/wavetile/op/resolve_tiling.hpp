@@ -128,6 +128,10 @@ constexpr TilingRule resolve_staged(GemmInstance& instance, const Tiling& tiling
         rule != TilingRule::holds) {
         return rule;
     }
+    // The store has a piece of LDS for each wave, and those can outgrow the operands.
+    if (StagedResources(instance, arithmetic).lds_bytes() > target.lds_bytes) {
+        return TilingRule::tiles_fit_lds;
+    }
     const int threads = instance.waves_m * instance.waves_n * target.wave_size;
     const TilingRule rule = choose_loads(instance, operation, tiling.loads, arithmetic, threads);
     if (rule == TilingRule::holds) choose_pipeline(instance, arithmetic);

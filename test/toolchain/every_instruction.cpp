@@ -11,11 +11,12 @@ bool multiply_each() {
             ...);
 }
 
-bool multiply_with_stock_epilogues() {
-    using Epilogue = wt::Chain<wt::Scale<>, wt::Bias<>, wt::Gelu, wt::Silu, wt::Relu>;
-    return wt::Gemm<wt::f16, wt::RowMajor, wt::ColumnMajor, wt::RowMajor,
-                    wt::Tiling{.loads = wt::Loads::narrow}, Epilogue>::run({}, {})
-        .ok();
+using FusedGemm = wt::Gemm<wt::f16, wt::RowMajor, wt::ColumnMajor, wt::RowMajor,
+                           wt::Tiling{.loads = wt::Loads::narrow},
+                           wt::Chain<wt::Scale<>, wt::Bias<>, wt::Gelu, wt::Silu, wt::Relu>>;
+
+bool multiply_with_stock_epilogues(const FusedGemm::Tensors& tensors) {
+    return FusedGemm::run({}, tensors).ok();
 }
 
 bool multiply_every_way() {

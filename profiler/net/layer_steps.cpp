@@ -40,7 +40,7 @@ Launcher launcher(const Problem& problem, const typename Operation::Tensors& ten
 }
 
 reference::Verdict verdict_on(const Tensor& output, const reference::Definition& definition) {
-    return reference::verify(definition, output.fetch());
+    return reference::verify(definition, output.fetch(), output.checked_spacing);
 }
 
 template <class Index>

@@ -35,7 +35,11 @@ const Tensor& TensorStore::add(const std::string& owner, const reference::Elemen
     if (random_values) {
         values = reference::UniformReal{random_values->low, random_values->high, tensors_.size()};
     }
-    const Tensor& tensor = tensors_.emplace_back(Tensor{&type, shape, values});
+    // A prime, so that the sample meets every lane and channel.
+    constexpr Long sample_spacing = 101;
+    const bool is_sampled = checks_ == Checks::samples_of_large_tensors && shape.size() > 1'000'000;
+    const Tensor& tensor =
+        tensors_.emplace_back(Tensor{&type, shape, values, is_sampled ? sample_spacing : 1});
     bytes_by_owner_[owner] += tensor.bytes();
     return tensor;
 }

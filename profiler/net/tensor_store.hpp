@@ -26,6 +26,8 @@ struct Tensor {
     TensorShape shape;
     /// Empty for one that a step writes. That starts as NaN, so that an element left out is caught.
     Values values;
+    /// Of the elements that a check compares.
+    Long checked_spacing;
     DeviceBuffer buffer{};
 
     double bytes() const { return static_cast<double>(shape.size()) * type->facts.bytes; }
@@ -45,6 +47,10 @@ struct Interval {
 /// Its members throw `Failure`. Its tensors stay where they are for as long as it lasts.
 class TensorStore {
 public:
+    enum class Checks { every_element, samples_of_large_tensors };
+
+    explicit TensorStore(Checks checks = Checks::every_element) : checks_(checks) {}
+
     /// `owner` is the file and line of the layer that needs it.
     const Tensor& add(const std::string& owner, const reference::ElementType& type,
                       const TensorShape& shape, std::optional<Interval> random_values);
@@ -53,6 +59,7 @@ public:
     std::size_t allocate(const Device& device, bool leaves_room_to_verify);
 
 private:
+    Checks checks_;
     std::deque<Tensor> tensors_;
     std::map<std::string, double> bytes_by_owner_;
 };

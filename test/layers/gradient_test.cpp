@@ -149,6 +149,23 @@ void expect_values(const Definition& definition, const std::vector<double>& valu
     EXPECT_THAT(Doubles(definition).values, testing::Pointwise(testing::DoubleNear(1e-12), values));
 }
 
+TEST(Definitions, ASampleHasItsSpacingTheLastElementAndEveryNan) {
+    const reference::Definition ones{TensorShape::packed({5, 5}), [](const reference::Position&) {
+                                         return reference::Estimate{1};
+                                     }};
+    for (int wrong = 0; wrong < 25; ++wrong) {
+        std::vector<float> output(25, 1);
+        const auto passes = [&] {
+            return static_cast<bool>(
+                reference::verify(ones, reference::elements(output.data()), 7));
+        };
+        output[wrong] = 2;
+        EXPECT_EQ(passes(), wrong % 7 != 0 && wrong != 24) << wrong;
+        output[wrong] = NAN;
+        EXPECT_FALSE(passes()) << wrong;
+    }
+}
+
 TEST(Definitions, GiveWhatCanBeWorkedOutOnPaper) {
     const Doubles x = listed({1, 2, 3, 6});
     const TensorShape row = TensorShape::packed({4});

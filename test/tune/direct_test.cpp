@@ -203,6 +203,45 @@ TEST_F(Direct, AChannelsFirstResultCanGoThroughTheWorkspace) {
     EXPECT_EQ(plan.launches.back().instance, "unpack");
     EXPECT_TRUE(Trial(tested).passes_with(plan));
     expect_bias_and_residual(family, problem);
+
+    // Each channel starts at another place in a sector, and its pixels are several tiles.
+    ConvProblem<3> larger = problem;
+    larger.input = {1, 11, 17};
+    for (const Long shift : {0, 1, 15}) {
+        EXPECT_TRUE(Trial(family.bind(larger), {.shifts = {0, 0, shift}})
+                        .passes_planned({.instance = family.instance}));
+    }
+    // With gaps between rows, and then between pixels too.
+    for (const Long pixel : {1, 2}) {
+        larger.input_strides = Array<Long, 5>{75 * 400, 400, 400, 36, pixel};
+        EXPECT_TRUE(Trial(family.bind(larger)).passes_planned({.instance = family.instance}));
+    }
+    const Family wide{.instance = "tma_wgmma_tf32_to_f32_128x64x32_s8_kkn_packed",
+                      .direction = backward_data,
+                      .type = &reference::element_type<tf32>,
+                      .order = Nchw::order};
+    EXPECT_TRUE(Trial(wide.bind(problem)).passes_planned({.instance = wide.instance}));
+}
+
+TEST_F(Direct, WarpgroupsFinishEachOfTheirTilesInTurn) {
+    if (device().target != Target::sm_90a) GTEST_SKIP() << "only Hopper has warpgroups";
+    const auto expect_right = [](const char* instance, Long rows, Long steps) {
+        const Family family{instance, forward};
+        const ConvProblem<3> problem{.batch = 1,
+                                     .in_channels = 64 * steps,
+                                     .out_channels = 24,
+                                     .input = {1, 1, rows},
+                                     .filter = {1, 1, 1}};
+        EXPECT_TRUE(Trial(family.bind(problem))
+                        .passes_planned({.split = Split::none, .instance = instance}));
+    };
+    // Two blocks get a second tile.
+    expect_right("tma_wgmma_f16_128x192x64_s2_c2_kkn", Long{128} * (device().compute_units + 2), 2);
+    for (const Long steps : {2, 3, 4, 7}) {
+        const Long tiles = device().is_emulated ? 1 : 3 * device().compute_units;
+        expect_right("tma_wgmma_f16_192x192x64_s3_kkn", 192 * tiles, steps);
+        expect_right("tma_wgmma_f16_256x128x64_s4_kkn", 256 * tiles, steps);
+    }
 }
 
 }  // namespace

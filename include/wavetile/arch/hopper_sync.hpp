@@ -48,6 +48,7 @@ inline void cluster_barrier(CallSite caller = {}) {
     machine.meet(machine.cluster_barrier, machine.launch().threads * machine.launch().cluster,
                  "a cluster barrier");
 }
+inline void cluster_barrier_for_mbarriers(CallSite caller = {}) { cluster_barrier(caller); }
 inline void publish_to_async_units() {}
 
 template <int registers>
@@ -112,6 +113,11 @@ WAVETILE_DEVICE void wait(const Mbarrier* barrier, int parity) {
 
 WAVETILE_DEVICE void cluster_barrier() {
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+/// Half a microsecond faster, since it orders nothing but what `publish_mbarriers` covers.
+WAVETILE_DEVICE void cluster_barrier_for_mbarriers() {
+    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }
 
 /// Makes this lane's LDS stores visible to `wgmma` and TMA. A barrier must follow.

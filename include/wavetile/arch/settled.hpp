@@ -29,6 +29,15 @@ WAVETILE_DEVICE T* settled_in_lds(T* pointer) {
 #endif
 }
 
+/// The same number. nvcc works out what follows from it here, and does not hold that in registers
+/// from before a loop.
+WAVETILE_DEVICE int fresh(int value) {
+#if defined(__CUDA_ARCH__)
+    asm volatile("" : "+r"(value));
+#endif
+    return value;
+}
+
 /// A zero of which AMD's compiler knows only that the whole wave has it. What depends on it is
 /// worked out here, and not held in scalar registers from before a loop.
 WAVETILE_DEVICE int fresh_zero() {

@@ -31,7 +31,9 @@ WAVETILE_DEVICE UnsignedLong wgmma_descriptor(const void* tile, int leading_byte
 
 /// The descriptor of what lies `bytes` further on.
 WAVETILE_DEVICE UnsignedLong advance_descriptor(UnsignedLong descriptor, int bytes) {
-    return descriptor + static_cast<UnsignedLong>(bytes >> 4);
+    // Nothing carries into the upper half, which is thus known at compile time.
+    const Word lower = static_cast<Word>(descriptor) + (static_cast<Word>(bytes) >> 4);
+    return descriptor >> 32 << 32 | lower;
 }
 
 /// Starts `sums = (keep ? sums : 0) + a * transpose(b)`. Leave the sums alone until `wgmma_wait`.

@@ -115,11 +115,18 @@ struct RepackJob {
     void* packed;
     int pitch;
     FastDivisor tiles_across;
+    /// For `Unpack`, down the innermost axis of the rows.
+    FastDivisor tiles_per_run;
     bool joins_sibling;
 };
 
 inline constexpr int repack_threads = 256;
 inline constexpr int repack_tile = 64;
+/// Those that `Unpack` reads: a sector's worth more than it writes.
+WAVETILE_HOST_DEVICE constexpr int unpack_tile_rows(int element_bytes) {
+    constexpr int sector_bytes = 32;
+    return repack_tile + sector_bytes / element_bytes;
+}
 /// The rows of a strided tensor are all its dimensions but one.
 inline constexpr MatrixShape repack_shape{.row_axes = max_axes};
 

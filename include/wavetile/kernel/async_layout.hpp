@@ -53,10 +53,15 @@ WAVETILE_HOST_DEVICE constexpr int async_threads(const GemmInstance& instance) {
     return (4 + instance.waves_m) * 32;
 }
 
-/// The stages come first, then the patches, then two mbarriers for each stage.
+/// One for each consumer warpgroup that there may be. The first has none to wait for, so its baton
+/// is the producer's.
+inline constexpr int async_batons = 3;
+
+/// The stages come first, then the patches, then two mbarriers for each stage and one for each
+/// baton.
 WAVETILE_HOST_DEVICE constexpr int async_lds_bytes(const GemmInstance& instance) {
     return instance.stages * ((instance.m + instance.n) * box_row_bytes + 16) +
-           instance.waves_m * async_patch_bytes;
+           instance.waves_m * async_patch_bytes + 8 * async_batons;
 }
 
 }  // namespace wavetile::detail

@@ -2,6 +2,7 @@
 // its patch of LDS, and go on by TMA if the output is a tiled tensor map, or else by its lanes.
 #pragma once
 
+#include "wavetile/arch/settled.hpp"
 #include "wavetile/arch/tma.hpp"
 #include "wavetile/kernel/box_epilogue.hpp"
 
@@ -56,7 +57,7 @@ private:
     WAVETILE_DEVICE void send_by_lanes(const OutputBox& box, const TilePosition& corner,
                                        int columns) const {
         auto* offsets = reinterpret_cast<UnsignedLong*>(patch_ + OutputBox::bytes);
-        const int lane = arch::lane_index<arch::warp_size>();
+        const int lane = fresh_lane();
         if (lane < output_box_lines) {
             const auto line = place<batch_side>(corner.batch) + place<row_side>(corner.row + lane);
             arch::store<arch::Space::lds>(
@@ -79,7 +80,7 @@ private:
         constexpr int lanes_across = min<int>(output_box_columns / width, arch::warp_size);
         constexpr int lanes_down = arch::warp_size / lanes_across;
         constexpr int stores_in_flight = 4;
-        const int lane = arch::lane_index<arch::warp_size>();
+        const int lane = fresh_lane();
         WAVETILE_NO_UNROLL
         for (int column = lane % lanes_across * width; column < columns;
              column += lanes_across * width) {
@@ -105,6 +106,11 @@ private:
                 }
             }
         }
+    }
+
+    /// The main loop has no registers to spare for what follows from it.
+    WAVETILE_DEVICE static int fresh_lane() {
+        return arch::fresh(arch::lane_index<arch::warp_size>());
     }
 
     template <Side side>

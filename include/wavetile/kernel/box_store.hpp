@@ -54,13 +54,15 @@ public:
     }
 
     /// Spreads the held boxes over a tile's steps. All blocks finish their tiles together, and
-    /// their stores would otherwise hold up their loads.
-    WAVETILE_DEVICE void send_if_due(int step, int steps) {
+    /// their stores would otherwise hold up their loads. Returns the step at which the next is due.
+    WAVETILE_DEVICE int send_if_due(int step, int steps) {
         WAVETILE_NO_UNROLL
-        while (next_box_ < boxes &&
-               (step + 1) * Long{held_boxes} > (next_box_ - first_held_box) * Long{steps}) {
+        while (next_box_ < boxes) {
+            const int due_step = (next_box_ - first_held_box) * steps / held_boxes;
+            if (due_step > step) return due_step;
             send_held();
         }
+        return int_max;
     }
 
     WAVETILE_DEVICE void send_the_rest() { send_if_due(0, 0); }

@@ -7,17 +7,18 @@
 #include "wavetile/kernel/async_layout.hpp"
 #include "wavetile/kernel/launch_order.hpp"
 #include "wavetile/kernel/operand_loader.hpp"
+#include "wavetile/tile/baton.hpp"
 
 namespace wavetile::detail {
 
-/// Calls `visit(work)` on each of this cluster's items. Blocks stay resident and go round the ring
-/// from one tile to the next, so loading never pauses while a tile is stored.
+/// Calls `visit(work, is_last)` on each of this cluster's items. Blocks stay resident and go round
+/// the ring from one tile to the next, so loading never pauses while a tile is stored.
 template <int cluster>
 WAVETILE_DEVICE void for_each_work(const Schedule& schedule, auto visit) {
     for (int item = arch::block_index() / cluster; item < schedule.items();
          item += schedule.workers) {
         const Work work = schedule.work(item);
-        if (!work.is_empty()) visit(work);
+        if (!work.is_empty()) visit(work, item + schedule.workers >= schedule.items());
     }
 }
 
@@ -26,8 +27,8 @@ WAVETILE_DEVICE void for_each_work(const Schedule& schedule, auto visit) {
 template <class Ring>
 class AlternatingFiller {
 public:
-    WAVETILE_DEVICE AlternatingFiller(const Ring& ring, bool goes_first)
-        : ring_(ring), has_turn_(goes_first) {}
+    WAVETILE_DEVICE AlternatingFiller(const Ring& ring, const Baton& baton, bool goes_first)
+        : ring_(ring), baton_(baton), has_turn_(goes_first) {}
 
     /// All lanes call it for every stage. If the stage is this wave's, one lane waits for it and
     /// calls `fill(memory, full_barrier)`.
@@ -38,13 +39,19 @@ public:
         }
         // Otherwise a lane could wait for a stage two laps early, which looks like no wait at all.
         arch::wave_barrier();
+        // The first stage would arrive later if the second were asked for at the same time.
+        if (is_at_start_ && has_turn_) baton_.pass();
+        if (is_at_start_ && !has_turn_) baton_.take();
+        is_at_start_ = false;
         ring_.advance();
         has_turn_ = !has_turn_;
     }
 
 private:
     Ring ring_;
+    Baton baton_;
     bool has_turn_;
+    bool is_at_start_ = true;
 };
 
 /// Two waves ask for A's boxes, and two for B's.
@@ -59,22 +66,24 @@ struct TmaProducer {
     }
 
     template <class Extras>
-    WAVETILE_DEVICE static void run(const Job& job, const Extras& /*extras*/, auto ring, int wave) {
+    WAVETILE_DEVICE static void run(const Job& job, const Extras& /*extras*/, auto ring,
+                                    const Baton& baton, int wave) {
         constexpr StageTile a = a_stage_tile(instance);
         constexpr StageTile b = b_stage_tile(instance);
         const int rank = arch::block_index() % instance.cluster;
         const auto has_input = [&](const Work& work) {
             return Extras::Inputs::count > 0 && job.boxes.has_boxed_input && work.slot < 0;
         };
-        AlternatingFiller<decltype(ring)> filler(ring, wave < 2);
+        AlternatingFiller<decltype(ring)> filler(ring, baton, wave < 2);
         if (wave % 2 == 0) {
-            for_each_work<instance.cluster>(job.schedule, [&](const Work& work) {
+            for_each_work<instance.cluster>(job.schedule, [&](const Work& work, bool /*is_last*/) {
                 const int row = (work.tile.row * instance.cluster + rank) * a.rows;
                 fill<a>(filler, 0, job.a, job, work, row, 0);
                 if (has_input(work)) fill_with_input(filler, job.boxes, work.tile, row);
             });
+            if constexpr (instance.cluster > 1) outlast_signals(filler);
         } else {
-            for_each_work<instance.cluster>(job.schedule, [&](const Work& work) {
+            for_each_work<instance.cluster>(job.schedule, [&](const Work& work, bool /*is_last*/) {
                 fill<b>(filler, a.bytes(), job.b, job, work, work.tile.column * b.rows, rank);
                 if (has_input(work)) pass_input_stages(filler);
             });
@@ -103,6 +112,14 @@ private:
                                       full);
                 }
             });
+        }
+    }
+
+    /// A block's LDS must last until the other blocks have released every stage.
+    WAVETILE_DEVICE static void outlast_signals(auto& filler) {
+        WAVETILE_NO_UNROLL
+        for (int stage = 0; stage < instance.stages; ++stage) {
+            filler.next_stage(0, [](Byte* /*memory*/, arch::Mbarrier* /*full*/) {});
         }
     }
 
@@ -165,10 +182,11 @@ struct GatherProducer {
     WAVETILE_DEVICE static void prepare(const Job& /*job*/) {}
 
     template <class Extras>
-    WAVETILE_DEVICE static void run(const Job& job, const Extras& extras, auto ring, int /*wave*/) {
+    WAVETILE_DEVICE static void run(const Job& job, const Extras& extras, auto ring,
+                                    const Baton& /*baton*/, int /*wave*/) {
         begin_in_order(job.schedule.joins_sibling);
         using Loaders = OperandLoaders<T, instance, arch::warpgroup_size, arch::warp_size, Extras>;
-        for_each_work<1>(job.schedule, [&](const Work& work) {
+        for_each_work<1>(job.schedule, [&](const Work& work, bool /*is_last*/) {
             Loaders loaders(job, extras, work.tile, arch::thread_index());
             int steady_steps = 0;
             WAVETILE_NO_UNROLL

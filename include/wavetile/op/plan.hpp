@@ -3,6 +3,7 @@
 
 #include "wavetile/kernel/add_parts.hpp"
 #include "wavetile/kernel/repack.hpp"
+#include "wavetile/kernel/unpack.hpp"
 #include "wavetile/op/operation.hpp"
 #include "wavetile/op/plan_state.hpp"
 #include "wavetile/problem/problem_key.hpp"

@@ -111,7 +111,7 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
     const StridedTensor callers_result = call.tensors[result];
     Repacking unpacking{};
     if (kernel.repacks_output && call.contraction->can_repack()) {
-        unpacking = plan_repacking(callers_result, MatrixOrder::row_major, kernel.output.bytes);
+        unpacking = plan_unpacking(callers_result, kernel.output.bytes);
     }
     if (unpacking.is_possible()) {
         call.callers_result = &callers_result;

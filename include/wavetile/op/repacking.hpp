@@ -13,10 +13,13 @@ struct Repacking {
     AffineMatrix matrix;
     Long pitch;
     Long bytes;
+    /// Rows are tiled in runs of this many.
+    Long run;
+    Long tiles_per_run;
 
     Long rows() const { return matrix.sides[row_side].length(); }
     Long blocks() const {
-        return ceil_div<Long>(rows(), repack_tile) * ceil_div<Long>(pitch, repack_tile);
+        return rows() / max<Long>(run, 1) * tiles_per_run * ceil_div<Long>(pitch, repack_tile);
     }
     bool is_possible() const {
         return bytes > 0 && max(rows(), pitch) <= largest_index && blocks() <= 1 << 23;
@@ -32,7 +35,8 @@ struct Repacking {
             .strided = {strided_data, MatrixMap::of(matrix)},
             .packed = packed_data,
             .pitch = static_cast<int>(pitch),
-            .tiles_across = FastDivisor::of(static_cast<int>(ceil_div<Long>(pitch, repack_tile)))};
+            .tiles_across = FastDivisor::of(static_cast<int>(ceil_div<Long>(pitch, repack_tile))),
+            .tiles_per_run = FastDivisor::of(static_cast<int>(tiles_per_run))};
     }
 };
 
@@ -57,7 +61,18 @@ WAVETILE_NOINLINE inline Repacking plan_repacking(const StridedTensor& source, M
     }
     repacking.matrix.simplify();
     repacking.bytes = source.is_empty() ? 0 : size * element_bytes;
+    repacking.run = repacking.rows();
+    repacking.tiles_per_run = ceil_div<Long>(repacking.run, repack_tile);
     return repacking;
+}
+
+/// For the way back, of a result that a kernel has written row-major.
+inline Repacking plan_unpacking(const StridedTensor& destination, int element_bytes) {
+    Repacking unpacking = plan_repacking(destination, MatrixOrder::row_major, element_bytes);
+    const int farthest_shift = unpack_tile_rows(element_bytes) - repack_tile - 1;
+    unpacking.run = unpacking.matrix.sides[row_side].axes[0].length;
+    unpacking.tiles_per_run = ceil_div<Long>(unpacking.run + farthest_shift, repack_tile);
+    return unpacking;
 }
 
 }  // namespace wavetile::detail

@@ -103,29 +103,36 @@ inline Coordinates coordinates_of(const TensorShape& shape, const Position& posi
 
 }  // namespace detail
 
-/// Checks every element. Gaps between elements are never read.
-WAVETILE_NOINLINE inline Verdict verify(const Definition& definition, const Elements& output) {
+/// Checks every element, or with a larger `spacing` those that far apart, the last one and any NaN.
+/// Gaps between elements are never read.
+WAVETILE_NOINLINE inline Verdict verify(const Definition& definition, const Elements& output,
+                                        Long spacing = 1) {
     const TensorShape& shape = definition.shape;
     const ElementType& type = *output.type;
-    const detail::Chunks chunks(shape.size(), detail::formula_cost);
+    const Long size = shape.size();
+    const detail::Chunks chunks(size, detail::formula_cost);
     std::vector<Verdict> parts(chunks.count());
     chunks.for_each([&](const detail::Chunk& chunk) {
         Verdict part;
+        Long next_index = chunk.begin;
         detail::for_each_position(shape, chunk.begin, chunk.end, [&](const Position& position) {
+            const Long index = next_index++;
+            const double actual = type.load(output.data, detail::offset_in(shape, position));
+            if (index % max<Long>(spacing, 1) != 0 && next_index < size && !std::isnan(actual))
+                return;
             const Estimate estimate = definition.at(position);
             const double error = std::isfinite(estimate.value) ? estimate.error : 0;
-            const Comparison comparison{
-                .coordinates = detail::coordinates_of(shape, position),
-                .expected = type.rounded(estimate.value),
-                .lowest = type.rounded(estimate.value - error),
-                .highest = type.rounded(estimate.value + error),
-                .actual = type.load(output.data, detail::offset_in(shape, position))};
+            const Comparison comparison{.coordinates = detail::coordinates_of(shape, position),
+                                        .expected = type.rounded(estimate.value),
+                                        .lowest = type.rounded(estimate.value - error),
+                                        .highest = type.rounded(estimate.value + error),
+                                        .actual = actual};
             detail::merge(part, detail::verdict_on(comparison));
             if (std::isnan(comparison.actual)) ++part.nan_count;
         });
         parts[chunk.number] = part;
     });
-    Verdict verdict{.rank = min(shape.rank, max_rank), .size = shape.size()};
+    Verdict verdict{.rank = min(shape.rank, max_rank), .size = size};
     for (const Verdict& part : parts) {
         detail::merge(verdict, part);
         verdict.nan_count += part.nan_count;

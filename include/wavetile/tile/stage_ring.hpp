@@ -10,10 +10,8 @@ template <int stages, int stage_bytes, int cluster>
 class StageRing {
 public:
     /// `memory` must be aligned to 1024 bytes, where the swizzle's pattern begins.
-    WAVETILE_DEVICE StageRing(Byte* memory, Byte* barriers)
-        : memory_(memory),
-          full_(reinterpret_cast<arch::Mbarrier*>(barriers)),
-          empty_(full_ + stages) {}
+    WAVETILE_DEVICE StageRing(Byte* memory, arch::Mbarrier* barriers)
+        : memory_(memory), full_(barriers), empty_(full_ + stages) {}
 
     /// All lanes of the cluster call it, before anything else.
     WAVETILE_DEVICE void initialize(int producers, int consumer_waves) const {
@@ -24,19 +22,15 @@ public:
             arch::publish_mbarriers();
         }
         if constexpr (cluster > 1) {
-            arch::cluster_barrier();
+            arch::cluster_barrier_for_mbarriers();
         } else {
             arch::block_barrier();
         }
     }
 
-    /// All lanes call it last: a block's LDS must last as long as others may signal it.
-    WAVETILE_DEVICE void finish() const {
-        if constexpr (cluster > 1) arch::cluster_barrier();
-    }
-
     WAVETILE_DEVICE int stage() const { return stage_; }
-    WAVETILE_DEVICE Byte* memory() const { return memory_ + stage_ * stage_bytes; }
+    WAVETILE_DEVICE int offset() const { return stage_ * stage_bytes; }
+    WAVETILE_DEVICE Byte* memory() const { return memory_ + offset(); }
     WAVETILE_DEVICE arch::Mbarrier* full_barrier() const { return full_ + stage_; }
 
     WAVETILE_DEVICE void wait_until_empty() const { arch::wait(empty_ + stage_, lap_parity_ ^ 1); }
@@ -44,11 +38,11 @@ public:
 
     /// Every lane of a consumer wave calls it, once the wave is done with that stage.
     WAVETILE_DEVICE void release(int stage) const {
-        const int lane = arch::lane_index<arch::warp_size>();
         if constexpr (cluster > 1) {
+            const int lane = arch::lane_index<arch::warp_size>();
             if (lane < cluster) arch::arrive_in_block(empty_ + stage, lane);
         } else {
-            if (lane == 0) arch::arrive(empty_ + stage);
+            if (arch::elect_one()) arch::arrive(empty_ + stage);
         }
     }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -57,28 +58,30 @@ public:
         }
     }
 
-    /// A GPU's clock drifts while the candidates take their turns, so the leaders race again.
+    /// A GPU's clock moves by a fifth while the candidates take their turns. So the leaders race
+    /// again, with no pause, and the slower half drops out after each heat.
     Status rerun_leaders() {
         sort_entrants();
-        constexpr std::size_t most_leaders = 4;
-        constexpr int rounds = 5;
-        std::vector<Timing> timings;
+        constexpr std::size_t most_leaders = 8;
+        constexpr int samples_per_heat = 24;
+        std::vector<std::pair<Entrant, Timing>> leaders;
         for (const Entrant& entrant : entrants_) {
-            if (timings.size() == most_leaders || entrant.trial->milliseconds > 1.1 * fastest_) {
+            if (leaders.size() == most_leaders || entrant.trial->milliseconds > 1.25 * fastest_)
                 break;
-            }
             auto timing = timing_of(entrant.run, entrant.trial->milliseconds);
             if (!timing) return timing.status();
-            timings.push_back(*std::move(timing));
+            leaders.emplace_back(entrant, *std::move(timing));
         }
-        if (timings.size() < 2) return {};
-        for (int round = 0; round < rounds; ++round) {
-            for (Timing& timing : timings) WAVETILE_TRY(timing.sample());
+        for (auto count = std::ssize(leaders); count > 1; count = ceil_div<Long>(count, 2)) {
+            const auto heat = std::span(leaders).first(count);
+            for (auto& [entrant, timing] : heat) timing.samples.clear();
+            for (int i = 0; i < round_up<Long>(samples_per_heat, count); ++i) {
+                WAVETILE_TRY(heat[i % count].second.sample());
+            }
+            for (auto& [entrant, timing] : heat) entrant.trial->milliseconds = timing.median();
+            std::ranges::sort(heat, {}, [](const auto& leader) { return time_of(leader.first); });
         }
-        for (std::size_t i = 0; i < timings.size(); ++i) {
-            entrants_[i].trial->milliseconds = timings[i].median();
-        }
-        leaders_ = timings.size();
+        for (std::size_t i = 0; i < leaders.size(); ++i) entrants_[i] = leaders[i].first;
         return {};
     }
 
@@ -166,12 +169,11 @@ private:
         return {};
     }
 
-    /// The leaders' second times compare only with each other.
+    static double time_of(const Entrant& entrant) { return entrant.trial->milliseconds; }
+
+    /// Only once, since the times of a heat compare only with each other.
     void sort_entrants() {
-        const auto time_of = [](const Entrant& entrant) { return entrant.trial->milliseconds; };
-        const auto rest = entrants_.begin() + static_cast<Long>(leaders_);
-        std::ranges::sort(entrants_.begin(), rest, {}, time_of);
-        std::ranges::sort(rest, entrants_.end(), {}, time_of);
+        if (!std::exchange(is_sorted_, true)) std::ranges::sort(entrants_, {}, time_of);
     }
 
     Status write_output(const Contestant& run) {
@@ -184,7 +186,7 @@ private:
     Stream stream_;
     bool is_emulated_;
     std::vector<Entrant> entrants_;
-    std::size_t leaders_ = 0;
+    bool is_sorted_ = false;
     double fastest_ = HUGE_VAL;
 };
 

@@ -77,16 +77,25 @@ inline KernelOrder add_parts_order(const OperationRecord& operation) {
                      .starts_early = true});
 }
 
-/// `arguments` are the template's, between the element and the wave's size.
-inline KernelOrder repack_order(const std::string& kernel, int element_bytes,
-                                const std::string& arguments = "") {
-    return order_of("repack", text_of<Identity>(),
-                    "wavetile::detail::" + kernel + "<wavetile::detail::UnsignedOfSize<" +
-                        std::to_string(element_bytes) + ">, " + arguments + "32>",
-                    {.threads = repack_threads,
-                     .lds_bytes = repack_tile * repack_tile * element_bytes,
-                     .cluster = 1,
-                     .starts_early = true});
+/// `kernel` is named up to its last argument, the wave's size.
+inline KernelOrder copy_order(const char* header, const std::string& kernel, int tile_bytes) {
+    return order_of(
+        header, text_of<Identity>(), "wavetile::detail::" + kernel + ", 32>",
+        {.threads = repack_threads, .lds_bytes = tile_bytes, .cluster = 1, .starts_early = true});
+}
+
+inline std::string spelled_bits(int bytes) {
+    return "wavetile::detail::UnsignedOfSize<" + std::to_string(bytes) + ">";
+}
+
+inline KernelOrder repack_order(int element_bytes, MatrixOrder order) {
+    return copy_order("repack", "Repack<" + spelled_bits(element_bytes) + ", " + spelled(order),
+                      repack_tile * repack_tile * element_bytes);
+}
+
+inline KernelOrder unpack_order(int element_bytes) {
+    return copy_order("unpack", "Unpack<" + spelled_bits(element_bytes),
+                      unpack_tile_rows(element_bytes) * repack_tile * element_bytes);
 }
 
 }  // namespace wavetile::detail

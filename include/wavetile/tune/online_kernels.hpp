@@ -118,14 +118,13 @@ inline Status for_each_missing(const Task& task, const OfferedKernel& kernel,
         WAVETILE_TRY(visit(add_parts_order(task.state.operation), helpers.add_parts));
     }
     if (kernel.record.repacks_output) {
-        WAVETILE_TRY(visit(repack_order("Unpack", kernel.record.output.bytes), helpers.unpack));
+        WAVETILE_TRY(visit(unpack_order(kernel.record.output.bytes), helpers.unpack));
     }
     if (strategy.repacks_any()) {
         for (const MatrixOrder order : {MatrixOrder::row_major, MatrixOrder::column_major}) {
             KernelEntry& repack = helpers.repack[static_cast<int>(order)];
             if (repack.address != nullptr) continue;
-            WAVETILE_TRY(visit(
-                repack_order("Repack", kernel.record.input.bytes, spelled(order) + ", "), repack));
+            WAVETILE_TRY(visit(repack_order(kernel.record.input.bytes, order), repack));
         }
     }
     return {};

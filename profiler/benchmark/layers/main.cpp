@@ -24,19 +24,23 @@ double needed_bytes(const net::Step& step, const net::LayerSite& site, bool is_b
     return bytes + site.x.bytes() * (is_backward ? 2 : 1);
 }
 
+using Checks = net::TensorStore::Checks;
+
 class LayerBench {
 public:
-    LayerBench(const Options& options, bool verifies, bool has_peer)
-        : session_(options), verifies_(verifies) {
+    LayerBench(const Options& options, Checks checks, bool has_peer)
+        : session_(options), checks_(checks) {
         if (has_peer) open_peer();
         fmt::print("{}; a copy moves {:.0f} GB/s\n", session_.device().name, copy_rate_ / 1e6);
+        if (checks != Checks::every_element)
+            fmt::print("Of each large output, a sample is verified\n");
         fmt::print("{:<32} {:>9} {:>7} {:>7} {:>9} {:>6}\n", "layer", "ms", "GB/s", "of copy",
                    "peer ms", "ratio");
     }
 
     void measure(const LayerCase& given) {
         const net::Layer& layer = given.layer;
-        net::TensorStore store;
+        net::TensorStore store(checks_);
         const auto add = [&](const TensorShape& shape, std::optional<net::Interval> values = {}) {
             return &store.add(given.name, element_type_named(given.type), shape, values);
         };
@@ -50,7 +54,7 @@ public:
                                   add(layer.input)};
         const net::LayerSteps steps =
             std::visit([&](const auto& kind) { return net::steps_of(kind, site); }, layer.kind);
-        store.allocate(session_.device(), verifies_);
+        store.allocate(session_.device(), true);
 
         // Ours first, since the peer overwrites the outputs that a check reads.
         const double forward = own_milliseconds(given, steps.forward);
@@ -107,8 +111,7 @@ private:
         const DeviceBuffer workspace = poisoned_buffer(launcher.workspace_bytes);
         const double milliseconds =
             fastest({[&] { check(launcher.run(workspace, stream_.get())); }});
-        for (const auto& verdict :
-             verifies_ ? step.verify(session_.device().target) : net::Verdicts{}) {
+        for (const auto& verdict : step.verify(session_.device().target)) {
             if (!verdict) {
                 session_.add_error(given.name + ": " + step.label + ": " + verdict.message());
             }
@@ -142,7 +145,7 @@ private:
     }
 
     Session session_;
-    bool verifies_;
+    Checks checks_;
     OwnedStream stream_ = checked(OwnedStream::create());
     LayerPeer peer_;
     /// In bytes a millisecond.
@@ -168,7 +171,7 @@ int run_layer_benchmark(Words words) {
                       "Times the layers against a copy's bandwidth, and against cuDNN.",
                       {{"--filter", "TEXT", "Only the layers whose names have this"},
                        {"--batch", "N", "Replaces every layer's batch"},
-                       {"--verify", nullptr, "Check every output against the host's reference"},
+                       {"--verify-all", nullptr, "Check all of each output, and not a sample"},
                        {"--no-peer", nullptr, "Leave cuDNN out"},
                        {"--csv", "FILE", "Write the table"}},
                       words);
@@ -180,8 +183,9 @@ int run_layer_benchmark(Words words) {
     const std::vector<LayerCase> cases = layer_cases(batch_in(given.values["--batch"]));
     if (!given.values["--csv"].empty()) check_writable(given.values["--csv"]);
     const Options options;
-    LayerBench bench(options, given.values.contains("--verify"),
-                     !given.values.contains("--no-peer"));
+    const Checks checks = given.values.contains("--verify-all") ? Checks::every_element
+                                                                : Checks::samples_of_large_tensors;
+    LayerBench bench(options, checks, !given.values.contains("--no-peer"));
     for (const LayerCase& layer : cases) {
         if (layer.name.find(given.values["--filter"]) != std::string::npos) bench.measure(layer);
     }

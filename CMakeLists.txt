@@ -43,7 +43,9 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-option(BUILD_TESTING "Build the tests, if GoogleTest is found" ON)
+# For a GPU the tests take longer to compile than all the rest.
+string(COMPARE EQUAL "${WAVETILE_RESOLVED_BACKEND}" emulator tests_by_default)
+option(BUILD_TESTING "Build the tests, if GoogleTest is found" ${tests_by_default})
 option(WAVETILE_BUILD_PROGRAMS "Build the drivers and benchmarks, which need CLI11 and fmt" ON)
 option(WAVETILE_BUILD_EXAMPLES "Build the examples" ON)
 include(script/cmake/Testing.cmake)

@@ -10,6 +10,7 @@ if(NOT TARGET wavetile::tune)
   list(FILTER examples EXCLUDE REGEX "online|tuning|graph")
 endif()
 
+wavetile_leave_cuda_host_code_unoptimised()
 add_custom_target(examples)
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
@@ -30,9 +31,9 @@ foreach(source IN LISTS examples)
   endif()
   set_target_properties(${program} PROPERTIES OUTPUT_NAME ${name})
   wavetile_warnings(${program})
-  if(WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
-    # They run few lanes, and take far longer to compile than to run.
-    target_compile_options(${program} PRIVATE -O0)
+  if(NOT WAVETILE_RESOLVED_BACKEND STREQUAL "hip")
+    # They take far longer to compile than to run. With HIP the option would reach the kernels too.
+    target_compile_options(${program} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
   endif()
 
   # Those that are written for every target run on every one.

@@ -189,7 +189,7 @@ configure() {
 # configure_tests NAME BACKEND CMAKE_OPTION...: the emulator gets the targets in $emulated_targets.
 emulated_targets='gfx908;sm_90a'
 configure_tests() {
-    local options=(-DWAVETILE_BACKEND="$2" -DCMAKE_REQUIRE_FIND_PACKAGE_GTest=ON)
+    local options=(-DWAVETILE_BACKEND="$2" -DBUILD_TESTING=ON -DCMAKE_REQUIRE_FIND_PACKAGE_GTest=ON)
     [[ $2 != emulator ]] || options+=(-DGPU_TARGETS="$emulated_targets")
     configure "$1" "${options[@]}" "${@:3}"
 }

@@ -11,6 +11,7 @@ if(WAVETILE_RESOLVED_BACKEND STREQUAL "hip" AND CMAKE_CXX_COMPILER_VERSION VERSI
   return()
 endif()
 
+wavetile_leave_cuda_host_code_unoptimised()
 add_library(wavetile_test_main OBJECT main.cpp)
 target_include_directories(wavetile_test_main PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(wavetile_test_main PUBLIC wavetile::wavetile GTest::gmock GTest::gtest)

@@ -7,10 +7,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-if(WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
-  # -O3 costs more in compilation than it saves in emulation.
+# -O3 costs more in compilation than it saves on the host. With HIP the level is the kernels' too.
+if(NOT WAVETILE_RESOLVED_BACKEND STREQUAL "hip")
   string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 endif()
+# nvcc optimises kernels whatever the level, and the host code beside them only plans launches.
+string(REPLACE -O3 -O1 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 
 if(WAVETILE_SANITIZE)
   if(NOT WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
@@ -21,6 +23,11 @@ if(WAVETILE_SANITIZE)
   add_compile_options(${sanitizers} -fno-omit-frame-pointer "$<$<CONFIG:Release>:-O1;-g1>")
   add_link_options(${sanitizers})
 endif()
+
+# For a directory whose files of kernels take far longer to compile than their host code does to run.
+macro(wavetile_leave_cuda_host_code_unoptimised)
+  string(REPLACE -O1 -O0 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+endmacro()
 
 # wavetile_warnings(<target>)
 function(wavetile_warnings target)

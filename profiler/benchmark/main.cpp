@@ -11,6 +11,7 @@
 #include "benchmark/sets.hpp"
 #include "benchmark/summary.hpp"
 #include "benchmark/tables.hpp"
+#include "host/command_line.hpp"
 
 namespace wavetile::profiler {
 namespace {
@@ -130,6 +131,11 @@ int run_benchmarks(Words words) {
     }
 
     const std::vector<Problem> problems = chosen_problems(*options);
+    if (options->only_compiles) {
+        select_device(options->target);
+        compile_for(passing_filter(problems), *options);
+        return EXIT_SUCCESS;
+    }
     BenchmarkRun run(*options, passing_filter(problems));
     for (const Problem& problem : problems) {
         benchmark::RegisterBenchmark(problem.title().c_str(),

@@ -17,6 +17,7 @@ struct BenchmarkOptions {
     std::string file;
     bool keeps_file_as_written = false;
     bool lists_sets = false;
+    bool only_compiles = false;
     bool uses_stored_results = true;
     bool tunes = true;
     bool has_peer = true;

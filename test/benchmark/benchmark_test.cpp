@@ -74,6 +74,18 @@ TEST_F(BenchmarkProgram, FusesTheForwardProblemsInF16AndChannelsLast) {
     EXPECT_EQ(table[0]["direction"], "fwd_fused");
 }
 
+TEST_F(BenchmarkProgram, CanOnlyFillTheCache) {
+    write_text(path, "m,n,k,a_t,b_t\n32,16,64,1,0\n");
+    const std::filesystem::path cache_directory = directory / "cache";
+    const ScopedVariable cache("WAVETILE_CACHE_DIR", cache_directory.c_str());
+    const DriverRun run =
+        run_program(BENCHMARK, "--compile-only --no-tuning --file " + path.string());
+    EXPECT_EQ(run.exit_status, 0) << run;
+    EXPECT_EQ(run.out, "");
+    EXPECT_TRUE(std::ranges::any_of(std::filesystem::recursive_directory_iterator(cache_directory),
+                                    [](const auto& entry) { return entry.is_regular_file(); }));
+}
+
 TEST_F(BenchmarkProgram, ListsWhatTheFilterLeaves) {
     const DriverRun run =
         bench("--set gemm-fp8,gemm-unaligned --benchmark_list_tests --benchmark_filter=8192|.nt/");

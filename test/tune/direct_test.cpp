@@ -244,5 +244,23 @@ TEST_F(Direct, WarpgroupsFinishEachOfTheirTilesInTurn) {
     }
 }
 
+TEST_F(Direct, BlocksWithNoStepsFinish) {
+    if (device().target != Target::sm_90a) GTEST_SKIP() << "only Hopper has warpgroups";
+    // No tap reaches three of the four phases.
+    const ConvProblem<3> problem{.batch = 2,
+                                 .in_channels = 72,
+                                 .out_channels = 320,
+                                 .input = {1, 6, 6},
+                                 .filter = {1, 1, 1},
+                                 .stride = {1, 2, 2}};
+    for (const char* instance :
+         {"tma_wgmma_f16_128x128x64_s4_knn", "tma_wgmma_f16_128x128x64_s4_c2_knn"}) {
+        const Case tested = Family{instance, backward_data}.bind(problem);
+        for (const Split split : {Split::none, Split::split_k, Split::stream_k}) {
+            EXPECT_TRUE(Trial(tested).passes_planned({.split = split, .instance = instance}));
+        }
+    }
+}
+
 }  // namespace
 }  // namespace wavetile::test

@@ -52,6 +52,11 @@ TEST_F(EverySolution, OfAChannelsFirstBackwardPassInPhases) {
                       "_packed", 4);
 }
 
+TEST_F(EverySolution, OfABackwardPassWithPhasesThatNoTapReaches) {
+    if (!target_option().ends_with("sm_90a")) GTEST_SKIP() << "only its waves signal to each other";
+    expect_all_verify("grouped_conv_bwd_data 1 1 1 2 0 1 2 1 3 264 72 1 1 11 9 2 2 1 1 0 0 0 0");
+}
+
 TEST_F(EverySolution, OfAGemmWithTransposedOperands) {
     expect_all_verify("gemm 1 2 1 2 0 1 296 264 328 -1 -1 -1");
 }

@@ -47,6 +47,17 @@ public:
         has_turn_ = !has_turn_;
     }
 
+    /// A block's LDS must last until the other blocks have released every stage. One pair of waves
+    /// is enough to see to that.
+    WAVETILE_DEVICE void outlast_signals(int stages) {
+        // Nothing was filled. The baton would also wait for the other pair.
+        if (is_at_start_) return;
+        WAVETILE_NO_UNROLL
+        for (int stage = 0; stage < stages; ++stage) {
+            next_stage(0, [](Byte* /*memory*/, arch::Mbarrier* /*full*/) {});
+        }
+    }
+
 private:
     Ring ring_;
     Baton baton_;
@@ -81,7 +92,7 @@ struct TmaProducer {
                 fill<a>(filler, 0, job.a, job, work, row, 0);
                 if (has_input(work)) fill_with_input(filler, job.boxes, work.tile, row);
             });
-            if constexpr (instance.cluster > 1) outlast_signals(filler);
+            if constexpr (instance.cluster > 1) filler.outlast_signals(instance.stages);
         } else {
             for_each_work<instance.cluster>(job.schedule, [&](const Work& work, bool /*is_last*/) {
                 fill<b>(filler, a.bytes(), job.b, job, work, work.tile.column * b.rows, rank);
@@ -112,14 +123,6 @@ private:
                                       full);
                 }
             });
-        }
-    }
-
-    /// A block's LDS must last until the other blocks have released every stage.
-    WAVETILE_DEVICE static void outlast_signals(auto& filler) {
-        WAVETILE_NO_UNROLL
-        for (int stage = 0; stage < instance.stages; ++stage) {
-            filler.next_stage(0, [](Byte* /*memory*/, arch::Mbarrier* /*full*/) {});
         }
     }
 

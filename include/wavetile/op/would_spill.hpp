@@ -19,12 +19,18 @@ constexpr bool depthwise_would_spill(const GemmInstance& instance, const Arithme
     return outputs > 16 || registers > 215;
 }
 
+constexpr bool staged_would_spill(const GemmInstance& instance, const Arithmetic& arithmetic) {
+    // Widening 8-bit floats with no instruction for it takes a scalar mask for each element.
+    const bool widens_by_hand = arithmetic.instruction.is_fma && arithmetic.input.bytes == 1;
+    if (widens_by_hand && (instance.m * instance.n > 64 * 64 || instance.k > 64)) return true;
+    return StagedResources(instance, arithmetic).resident_blocks() == 0;
+}
+
 /// On NVIDIA's chips the estimates have not been held against the compiler, and timing decides.
 constexpr bool would_spill(const GemmInstance& instance, const Arithmetic& arithmetic) {
     if (facts_of(arithmetic.target).vendor != Vendor::amd) return false;
-    return instance.main_loop == MainLoop::depthwise
-               ? depthwise_would_spill(instance, arithmetic)
-               : StagedResources(instance, arithmetic).resident_blocks() == 0;
+    return instance.main_loop == MainLoop::depthwise ? depthwise_would_spill(instance, arithmetic)
+                                                     : staged_would_spill(instance, arithmetic);
 }
 
 }  // namespace wavetile::detail

@@ -90,13 +90,16 @@ private:
         // Rows that are a whole period of the tile's shuffle apart share an address.
         const int reading = (arithmetic_.instruction.is_fma ? 1 : passes()) *
                             ceil_div(8 * writing, arithmetic_.instruction.m);
-        // Each column of a padded window has its own position. That tips the balance only on
-        // gfx950, whose LDS has room for two blocks of the largest tiles.
-        const bool counts_positions = arithmetic_.target == Target::gfx950 && !plan.by_rows();
-        const int positions = counts_positions ? plan.column_loads() * form.shape.bounds : 0;
         return loads * (ceil_div(form.vector * arithmetic_.input.bytes, 4) + offset) +
-               plan.row_loads() * (offset + form.shape.bounds) + writing + reading + positions +
-               2 * (instance_.stages - 1);
+               plan.row_loads() * (offset + form.shape.bounds) + writing + reading +
+               position_registers(form, plan) + 2 * (instance_.stages - 1);
+    }
+
+    /// Where the depth runs through a padded window, each of a lane's columns has its own position.
+    /// That tips the balance only on gfx950, whose LDS holds two large blocks of four waves.
+    constexpr int position_registers(const AccessForm& form, const CopyPlan& plan) const {
+        if (arithmetic_.target != Target::gfx950 || threads() > 256 || plan.by_rows()) return 0;
+        return (plan.column_loads() + form.shape.bounds) * form.shape.bounds;
     }
 
     const GemmInstance& instance_;

@@ -18,6 +18,7 @@ std::string tiling_text(const Tiling& tiling) {
     for (const auto& [name, value] :
          {std::pair("waves_m", tiling.waves_m), std::pair("waves_n", tiling.waves_n),
           std::pair("stages", tiling.stages), std::pair("cluster", tiling.cluster),
+          std::pair("depth_parts", tiling.depth_parts),
           std::pair("blocks_per_unit", tiling.blocks_per_unit),
           std::pair("wave_rows", tiling.wave_rows), std::pair("taps_down", tiling.taps_down),
           std::pair("taps_across", tiling.taps_across), std::pair("stride", tiling.stride)}) {

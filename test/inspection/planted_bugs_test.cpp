@@ -324,7 +324,7 @@ TEST_F(HopperChecks, ABoxReadByAWaveThatDidNotWait) {
         arch::Mbarrier* barrier = prepare_mbarrier(lds, 1);
         if (thread_index() == 127) {
             arch::arrive_expecting(barrier, 128);
-            arch::load_box<1>(lds, map, tiled, {}, barrier, other.here());
+            arch::load_box<1>(lds, map, tiled, {}, barrier, 0, other.here());
         }
         if (thread_index() >= 32 || !has_bug) arch::wait(barrier, 0);
         if (thread_index() == 4) read<Space::lds>(lds, 0, bug.here());
@@ -354,7 +354,7 @@ TEST_F(HopperChecks, AMulticastOverLdsThatAnotherBlockStillReads) {
         if (thread_index() == 6 && arch::block_index() == 1) read<Space::lds>(lds, 0, other.here());
         has_bug ? arch::block_barrier() : arch::cluster_barrier();
         if (thread_index() == 0 && arch::block_index() == 0) {
-            arch::load_box<2>(lds, map, tiled, {}, barrier, bug.here());
+            arch::load_box<2>(lds, map, tiled, {}, barrier, 0, bug.here());
         }
         arch::wait(barrier, 0);
     });
@@ -382,7 +382,7 @@ TEST_F(HopperChecks, ATensorMapThatIsLargerThanItsBuffer) {
         arch::Mbarrier* barrier = prepare_mbarrier(lds, 1);
         if (thread_index() != 0) return;
         arch::arrive_expecting(barrier, 128);
-        arch::load_box<1>(lds, has_bug ? too_large : map, tiled, {0, 1}, barrier, bug.here());
+        arch::load_box<1>(lds, has_bug ? too_large : map, tiled, {0, 1}, barrier, 0, bug.here());
         arch::wait(barrier, 0);
     });
     EXPECT_THAT(report, HasSubstr(at_bug(0) + "out of bounds: it reads 16 bytes at offset 128 "));

@@ -150,7 +150,7 @@ class Names(unittest.TestCase):
             "wavetile::detail::E4m3FnuzFormat>, 16>, wavetile::detail::Extras<"
             "Chain<A, B>, float, float, wavetile::Affine>, 1, 256, 128, 64, 4, 2, 2, 1, "
             "1, 2, 1, 1, 1, 1, 0, 0, 8, 1, 1, 1, 1, 0, 1, 4, 1, 1, 1, 1, 0, "
-            "1, 1, 0, 0, 0, 0, 0>"
+            "1, 1, 1, 0, 0, 0, 0, 0>"
         )
         for each in (kernel, f"wavetile::detail::GroupedKernel<{kernel}, E, (O)0>"):
             self.assertEqual(
@@ -159,7 +159,7 @@ class Names(unittest.TestCase):
             )
 
     def test_spells_a_depthwise_instance(self) -> None:
-        fields = ", ".join(["5, 2, 7, 4", *["1"] * 29, "3, 5, 2"])
+        fields = ", ".join(["5, 2, 7, 4", *["1"] * 30, "3, 5, 2"])
         kernel = (
             f"wavetile::detail::DepthwiseOf<float, Extras<F, float, float>, {fields}>"
         )

@@ -65,6 +65,12 @@ TEST(Tiling, ABrokenRuleIsNamed) {
     EXPECT_EQ(with_tma({.m = 256, .n = 256}), TilingRule::sums_fit_registers);
     EXPECT_EQ(with_tma({.m = 128, .n = 256, .stages = 5}), TilingRule::tiles_fit_lds);
     EXPECT_EQ(with_tma({.m = 128, .cluster = 4}), TilingRule::cluster_fits);
+    EXPECT_EQ(with_tma({.m = 128, .n = 256, .cluster = 2, .depth_parts = 4}), TilingRule::holds);
+    EXPECT_EQ(with_tma({.m = 128, .depth_parts = 3}), TilingRule::depth_parts_fit);
+    EXPECT_EQ(with_tma({.m = 128, .depth_parts = 8}), TilingRule::depth_parts_fit);
+    EXPECT_EQ(with_tma({.m = 192, .n = 192, .stages = 2, .depth_parts = 4}),
+              TilingRule::depth_parts_fit);
+    EXPECT_EQ(on_amd({.m = 128, .depth_parts = 2}), TilingRule::depth_parts_fit);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavetile/arch/thread.hpp"
+#include "wavetile/core/array.hpp"
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
 #include "wavetile/emulator/mbarrier.hpp"
@@ -38,6 +39,10 @@ inline void arrive_expecting(Mbarrier* barrier, int bytes, CallSite caller = {})
 inline void arrive_in_block(Mbarrier* barrier, int rank, CallSite caller = {}) {
     emulator::arrive_at_mbarrier(barrier, rank, 0, caller);
 }
+inline void store_in_block(void* address, int rank, const Array<Word, 4>& words,
+                           CallSite caller = {}) {
+    emulator::store_in_block(address, rank, words.begin(), caller);
+}
 inline void wait(const Mbarrier* barrier, int parity, CallSite caller = {}) {
     emulator::wait_for_mbarrier(barrier, parity, caller);
 }
@@ -48,7 +53,7 @@ inline void cluster_barrier(CallSite caller = {}) {
     machine.meet(machine.cluster_barrier, machine.launch().threads * machine.launch().cluster,
                  "a cluster barrier");
 }
-inline void cluster_barrier_for_mbarriers(CallSite caller = {}) { cluster_barrier(caller); }
+inline void relaxed_cluster_barrier(CallSite caller = {}) { cluster_barrier(caller); }
 inline void publish_to_async_units() {}
 
 template <int registers>
@@ -102,6 +107,15 @@ WAVETILE_DEVICE void arrive_in_block(Mbarrier* barrier, int rank) {
         : "memory");
 }
 
+/// Stores at the same address in the LDS of another block of the cluster.
+WAVETILE_DEVICE void store_in_block(void* address, int rank, const Array<Word, 4>& words) {
+    asm volatile(
+        "{ .reg .b32 remote; mapa.shared::cluster.u32 remote, %0, %1;"
+        "st.shared::cluster.v4.b32 [remote], {%2, %3, %4, %5}; }" ::"r"(lds_address(address)),
+        "r"(rank), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
+        : "memory");
+}
+
 /// Returns once the phase of this parity is over. A fresh mbarrier passes parity 1 at once.
 WAVETILE_DEVICE void wait(const Mbarrier* barrier, int parity) {
     asm volatile(
@@ -115,8 +129,8 @@ WAVETILE_DEVICE void cluster_barrier() {
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
-/// Half a microsecond faster, since it orders nothing but what `publish_mbarriers` covers.
-WAVETILE_DEVICE void cluster_barrier_for_mbarriers() {
+/// Half a microsecond faster, since it publishes nothing but what `publish_mbarriers` covers.
+WAVETILE_DEVICE void relaxed_cluster_barrier() {
     asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }
 

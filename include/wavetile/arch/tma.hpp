@@ -29,9 +29,10 @@ inline void prefetch(const TensorMap& /*map*/) {}
 
 template <int receivers>
 void load_box(void* destination, const TensorMap& map, BoxMode mode, const BoxCoordinates& at,
-              Mbarrier* barrier, CallSite caller = {}) {
-    emulator::load_box(box_request(map, mode, at, caller), destination, barrier,
-                       receivers == 1 ? 1U << emulator::own_rank() : (1U << receivers) - 1);
+              Mbarrier* barrier, int first_receiver = 0, CallSite caller = {}) {
+    emulator::load_box(
+        box_request(map, mode, at, caller), destination, barrier,
+        receivers == 1 ? 1U << emulator::own_rank() : ((1U << receivers) - 1) << first_receiver);
 }
 
 inline void store_box(const void* source, const TensorMap& map, BoxMode mode,
@@ -55,11 +56,13 @@ WAVETILE_DEVICE void prefetch(const TensorMap& map) {
     asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
-/// Starts to copy a box into LDS: this block's, or the same place in each of the cluster's first
-/// `receivers` blocks. Each receiver's `barrier` is told of the bytes.
+/// Starts to copy a box into LDS: this block's, or the same place in each of `receivers` blocks of
+/// the cluster, from rank `first_receiver` on. Each receiver's `barrier` is told of the bytes.
 template <int receivers>
 WAVETILE_DEVICE void load_box(void* destination, const TensorMap& map, BoxMode mode,
-                              const BoxCoordinates& at, Mbarrier* barrier) {
+                              const BoxCoordinates& at, Mbarrier* barrier, int first_receiver = 0) {
+    const auto receiver_mask =
+        static_cast<unsigned short>(((1 << receivers) - 1) << first_receiver);
     const auto offset = [&](int i) {
         return static_cast<unsigned short>(detail::im2col_offset(at, i));
     };
@@ -69,7 +72,7 @@ WAVETILE_DEVICE void load_box(void* destination, const TensorMap& map, BoxMode m
                  "}], [%2]" offsets mask ";" ::"r"(lds_address(destination)),              \
                  "l"(&map), "r"(lds_address(barrier)), "r"(at[0]), "r"(at[1]), "r"(at[2]), \
                  "r"(at[3]), "r"(at[4]), "h"(offset(0)), "h"(offset(1)), "h"(offset(2)),   \
-                 "h"(static_cast<unsigned short>((1 << receivers) - 1))                    \
+                 "h"(receiver_mask)                                                        \
                  : "memory")
 #define WAVETILE_LOAD_BOX(...)                                             \
     if constexpr (receivers == 1) {                                        \

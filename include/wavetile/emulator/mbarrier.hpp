@@ -30,18 +30,6 @@ inline void check_mbarrier(const void* barrier) {
     }
 }
 
-/// The same place in the LDS of another block of the cluster.
-inline Byte* in_block_of_rank(const void* pointer, int bytes, int rank) {
-    if (rank < 0 || rank >= machine().launch().cluster) {
-        machine().fault("the cluster has no block of rank %d", rank);
-    }
-    const Block& block = machine().block_of_rank(rank);
-    if (block.running_lanes == 0) {
-        machine().fault("it reaches into block %d, which has ended", block.index);
-    }
-    return block.lds + lds_address(pointer, bytes);
-}
-
 inline void initialize_mbarrier(void* barrier, int arrivals, CallSite site) {
     inspect(Traffic::lds_store, Unit::mbarrier, barrier, sizeof(MbarrierState), site);
     const MbarrierState state{.bytes = 0,

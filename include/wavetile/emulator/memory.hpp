@@ -34,6 +34,34 @@ inline void check_lds_access(const void* pointer, int bytes) {
     check_alignment(pointer, bytes, "an LDS access");
 }
 
+/// The same place in the LDS of another block of the cluster.
+inline Byte* in_block_of_rank(const void* pointer, int bytes, int rank) {
+    if (rank < 0 || rank >= machine().launch().cluster) {
+        machine().fault("the cluster has no block of rank %d", rank);
+    }
+    const Block& block = machine().block_of_rank(rank);
+    if (block.running_lanes == 0) {
+        machine().fault("it reaches into block %d, which has ended", block.index);
+    }
+    return block.lds + lds_address(pointer, bytes);
+}
+
+/// `st.shared::cluster` of 16 bytes, at the running block's `own_address` in another block.
+inline void store_in_block(const void* own_address, int rank, const Word* words, CallSite site) {
+    constexpr int bytes = 16;
+    running_lane->site = site;
+    check_lds_access(own_address, bytes);
+    Byte* address = in_block_of_rank(own_address, bytes, rank);
+    if (Observer* observer = running_lane->observer) {
+        observer->access({.traffic = Traffic::lds_store,
+                          .unit = Unit::lane,
+                          .address = address,
+                          .bytes = bytes,
+                          .data = words});
+    }
+    std::memcpy(address, words, bytes);
+}
+
 /// Checks an access, and shows it to any observer.
 WAVETILE_NOINLINE inline void inspect(Traffic traffic, Unit unit, const void* address, int bytes,
                                       CallSite site, const void* data = nullptr) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wavetile/kernel/box_store.hpp"
+#include "wavetile/kernel/depth_exchange.hpp"
 #include "wavetile/kernel/group_relay.hpp"
 #include "wavetile/kernel/instance_fields.hpp"
 #include "wavetile/kernel/launch_order.hpp"
@@ -17,7 +18,7 @@ template <Number Input, GemmInstance instance, class Extras>
 struct AsyncGemm {
     static constexpr bool uses_tma = instance.main_loop == MainLoop::tma;
     static constexpr int threads = async_threads(instance);
-    static constexpr int cluster = instance.cluster;
+    static constexpr int cluster = cluster_blocks(instance);
     static constexpr bool starts_early = true;
     static constexpr int lds_bytes = async_lds_bytes(instance);
 
@@ -33,7 +34,7 @@ struct AsyncGemm {
         Byte* patches = lds + instance.stages * stage_bytes;
         auto* barriers =
             reinterpret_cast<arch::Mbarrier*>(patches + instance.waves_m * async_patch_bytes);
-        const Ring ring(lds, barriers);
+        const Ring ring(lds, barriers, Place::first_sharer());
         arch::Mbarrier* batons = barriers + 2 * instance.stages;
         Producer::prepare(arguments.job);
         if (uses_tma) initialize_batons(batons);
@@ -45,6 +46,11 @@ struct AsyncGemm {
             if constexpr (trades_registers) arch::release_registers<producer_registers>();
             Producer::run(arguments.job, arguments.extras, ring, Baton(batons), wave);
             arch::wave_barrier();
+            if constexpr (splits_depth) {
+                for_each_work<instance>(
+                    arguments.job.schedule,
+                    [](const Work& /*work*/, bool /*is_last*/) { Exchange::stand_by(); });
+            }
         } else {
             if constexpr (trades_registers) arch::claim_registers<consumer_registers>();
             begin_in_order(arguments.job.schedule.joins_sibling);
@@ -55,12 +61,16 @@ struct AsyncGemm {
     }
 
 private:
-    static constexpr int stage_bytes = (instance.m + instance.n) * box_row_bytes;
-    using Ring = StageRing<instance.stages, stage_bytes, cluster>;
+    static constexpr int stage_bytes = async_stage_bytes(instance);
+    using Place = ClusterPlace<instance>;
+    using Ring = StageRing<instance.stages, stage_bytes, instance.cluster>;
     using Loop = WarpgroupLoop<Input, instance>;
     using Sums = typename Loop::Sums;
     using Shuffle = ShuffledStore<Sums, instance, Extras>;
     static_assert(Shuffle::patch_bytes <= async_patch_bytes);
+
+    static constexpr bool splits_depth = instance.depth_parts > 1;
+    using Exchange = DepthExchange<Sums, instance>;
 
     /// Warpgroups start with equal shares of the registers, and a TMA producer needs far fewer.
     static constexpr int consumers = instance.waves_m / Loop::waves_per_group;
@@ -91,12 +101,19 @@ private:
         const int group = wave / Loop::waves_per_group;
         const int row_in_tile =
             group * Loop::group_rows + wave % Loop::waves_per_group * Sums::block_rows;
-        const int row = arch::block_index() % cluster * instance.m + row_in_tile;
+        const int row = Place::row() * instance.m + row_in_tile;
         // Tiles with no steps come only in a launch with no steps at all, so once is enough.
         Sums sums;
         Loop::clear(sums);
-        const Loop loop(ring.memory(), group);
+        Byte* const stages = ring.memory();
+        const Loop loop(stages, group);
         Relay relay(batons, group);
+        const auto is_left_with_results = [&] {
+            if constexpr (splits_depth)
+                return Exchange::add_up(sums, wave, stages);
+            else
+                return true;
+        };
         const auto shuffle = [&](const Work& work) {
             Shuffle::store(sums, {.work = work, .row = row, .column = 0}, job.output,
                            arguments.extras, patch);
@@ -105,7 +122,7 @@ private:
         if constexpr (can_store_boxes) {
             BoxStore<Sums, instance, Extras, data_registers - Loop::sum_registers> boxes(job,
                                                                                          patch);
-            for_each_work<cluster>(job.schedule, [&](const Work& work, bool is_last) {
+            for_each_work<instance>(job.schedule, [&](const Work& work, bool is_last) {
                 const int steps = work.end_step - work.first_step;
                 loop.run(sums, ring, steps, [&](int step) {
                     const int box_step =
@@ -113,10 +130,11 @@ private:
                     return min(box_step, relay.attend(step, steps, is_last));
                 });
                 boxes.send_the_rest();
+                if (!is_left_with_results()) return;
                 if (job.boxes.carrier != BoxOutput::Carrier::none && work.slot < 0) {
                     boxes.take(sums, arguments.extras,
                                {.batch = work.tile.batch,
-                                .row = work.tile.row * instance.m * cluster + row,
+                                .row = work.tile.row * instance.m * instance.cluster + row,
                                 .column = work.tile.column * instance.n},
                                row_in_tile, ring);
                 } else {
@@ -128,11 +146,11 @@ private:
             boxes.send_the_rest();
             boxes.drain();
         } else {
-            for_each_work<cluster>(job.schedule, [&](const Work& work, bool is_last) {
+            for_each_work<instance>(job.schedule, [&](const Work& work, bool is_last) {
                 const int steps = work.end_step - work.first_step;
                 loop.run(sums, ring, steps,
                          [&](int step) { return relay.attend(step, steps, is_last); });
-                shuffle(work);
+                if (is_left_with_results()) shuffle(work);
             });
         }
     }

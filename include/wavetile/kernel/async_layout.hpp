@@ -48,6 +48,15 @@ WAVETILE_HOST_DEVICE constexpr int promoted_columns(int n) {
     return n > 192 && n % 64 == 0 ? n / 2 : n;
 }
 
+/// What a block receives from those with the other parts of the depth. Sums have four bytes.
+WAVETILE_HOST_DEVICE constexpr int depth_exchange_bytes(const GemmInstance& instance) {
+    return instance.m * instance.n * 4 / instance.depth_parts * (instance.depth_parts - 1);
+}
+
+WAVETILE_HOST_DEVICE constexpr int async_stage_bytes(const GemmInstance& instance) {
+    return (instance.m + instance.n) * box_row_bytes;
+}
+
 /// The producer's warpgroup, and the consumers' waves.
 WAVETILE_HOST_DEVICE constexpr int async_threads(const GemmInstance& instance) {
     return (4 + instance.waves_m) * 32;
@@ -60,7 +69,7 @@ inline constexpr int async_batons = 3;
 /// The stages come first, then the patches, then two mbarriers for each stage and one for each
 /// baton.
 WAVETILE_HOST_DEVICE constexpr int async_lds_bytes(const GemmInstance& instance) {
-    return instance.stages * ((instance.m + instance.n) * box_row_bytes + 16) +
+    return instance.stages * (async_stage_bytes(instance) + 16) +
            instance.waves_m * async_patch_bytes + 8 * async_batons;
 }
 

@@ -61,6 +61,8 @@ struct GemmInstance {
     int stages = 1;
     /// Blocks that work on adjacent rows, and share their tiles of B.
     int cluster = 1;
+    /// So many of those work on the same tile, each on a part of the depth.
+    int depth_parts = 1;
     AccessForm a;
     AccessForm b;
     AccessForm output;
@@ -79,6 +81,11 @@ struct GemmInstance {
     int taps_across = 0;
     int stride = 0;
 };
+
+/// What the hardware calls a cluster.
+WAVETILE_HOST_DEVICE constexpr int cluster_blocks(const GemmInstance& instance) {
+    return instance.cluster * instance.depth_parts;
+}
 
 }  // namespace detail
 

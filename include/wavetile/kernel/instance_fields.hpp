@@ -9,7 +9,7 @@
 
 namespace wavetile::detail {
 
-inline constexpr int instance_field_count = 8 + 3 * 7 + 7;
+inline constexpr int instance_field_count = 8 + 3 * 7 + 8;
 using InstanceFields = Array<int, instance_field_count>;
 
 WAVETILE_HOST_DEVICE constexpr void visit_fields(GemmInstance& instance, auto visit) {
@@ -22,8 +22,9 @@ WAVETILE_HOST_DEVICE constexpr void visit_fields(GemmInstance& instance, auto vi
     visit_form(instance.a);
     visit_form(instance.b);
     visit_form(instance.output);
-    visit(instance.reads_ahead, instance.blocks_per_unit, instance.is_filter_gradient,
-          instance.wave_rows, instance.taps_down, instance.taps_across, instance.stride);
+    visit(instance.reads_ahead, instance.blocks_per_unit, instance.depth_parts,
+          instance.is_filter_gradient, instance.wave_rows, instance.taps_down, instance.taps_across,
+          instance.stride);
 }
 static_assert(sizeof(GemmInstance) == sizeof(InstanceFields), "visit_fields must name every field");
 

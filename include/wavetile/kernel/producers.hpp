@@ -5,22 +5,12 @@
 #include "wavetile/arch/tma.hpp"
 #include "wavetile/kernel/arguments.hpp"
 #include "wavetile/kernel/async_layout.hpp"
+#include "wavetile/kernel/cluster_work.hpp"
 #include "wavetile/kernel/launch_order.hpp"
 #include "wavetile/kernel/operand_loader.hpp"
 #include "wavetile/tile/baton.hpp"
 
 namespace wavetile::detail {
-
-/// Calls `visit(work, is_last)` on each of this cluster's items. Blocks stay resident and go round
-/// the ring from one tile to the next, so loading never pauses while a tile is stored.
-template <int cluster>
-WAVETILE_DEVICE void for_each_work(const Schedule& schedule, auto visit) {
-    for (int item = arch::block_index() / cluster; item < schedule.items();
-         item += schedule.workers) {
-        const Work work = schedule.work(item);
-        if (!work.is_empty()) visit(work, item + schedule.workers >= schedule.items());
-    }
-}
 
 /// One wave's place in the ring, of which it fills every second stage. A lane is slow to ask for a
 /// box, and two waves hide each other's time.
@@ -81,20 +71,20 @@ struct TmaProducer {
                                     const Baton& baton, int wave) {
         constexpr StageTile a = a_stage_tile(instance);
         constexpr StageTile b = b_stage_tile(instance);
-        const int rank = arch::block_index() % instance.cluster;
+        const int rank = ClusterPlace<instance>::row();
         const auto has_input = [&](const Work& work) {
             return Extras::Inputs::count > 0 && job.boxes.has_boxed_input && work.slot < 0;
         };
         AlternatingFiller<decltype(ring)> filler(ring, baton, wave < 2);
         if (wave % 2 == 0) {
-            for_each_work<instance.cluster>(job.schedule, [&](const Work& work, bool /*is_last*/) {
+            for_each_work<instance>(job.schedule, [&](const Work& work, bool /*is_last*/) {
                 const int row = (work.tile.row * instance.cluster + rank) * a.rows;
                 fill<a>(filler, 0, job.a, job, work, row, 0);
                 if (has_input(work)) fill_with_input(filler, job.boxes, work.tile, row);
             });
             if constexpr (instance.cluster > 1) filler.outlast_signals(instance.stages);
         } else {
-            for_each_work<instance.cluster>(job.schedule, [&](const Work& work, bool /*is_last*/) {
+            for_each_work<instance>(job.schedule, [&](const Work& work, bool /*is_last*/) {
                 fill<b>(filler, a.bytes(), job.b, job, work, work.tile.column * b.rows, rank);
                 if (has_input(work)) pass_input_stages(filler);
             });
@@ -168,7 +158,8 @@ private:
                     for (int box = 0; box < boxes; ++box) {
                         arch::load_box<tile.sharers>(
                             memory + offset_in_stage + (share * boxes + box) * box_bytes,
-                            map.tensor_map, map.mode, at[box], full);
+                            map.tensor_map, map.mode, at[box], full,
+                            ClusterPlace<instance>::first_sharer());
                     }
                 });
             }
@@ -189,7 +180,7 @@ struct GatherProducer {
                                     const Baton& /*baton*/, int /*wave*/) {
         begin_in_order(job.schedule.joins_sibling);
         using Loaders = OperandLoaders<T, instance, arch::warpgroup_size, arch::warp_size, Extras>;
-        for_each_work<1>(job.schedule, [&](const Work& work, bool /*is_last*/) {
+        for_each_work<instance>(job.schedule, [&](const Work& work, bool /*is_last*/) {
             Loaders loaders(job, extras, work.tile, arch::thread_index());
             int steady_steps = 0;
             WAVETILE_NO_UNROLL

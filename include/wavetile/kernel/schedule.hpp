@@ -23,6 +23,15 @@ struct Work {
     WAVETILE_HOST_DEVICE constexpr bool is_empty() const {
         return slot >= 0 && end_step <= first_step;
     }
+
+    /// The last parts may have no steps.
+    WAVETILE_HOST_DEVICE constexpr Work part(int index, int parts) const {
+        const int steps = ceil_div(end_step - first_step, parts);
+        return {.tile = tile,
+                .first_step = min(first_step + index * steps, end_step),
+                .end_step = min(first_step + (index + 1) * steps, end_step),
+                .slot = slot};
+    }
 };
 
 /// Tiles are numbered down bands of a few rows, so that those in flight together share operands in

@@ -162,7 +162,9 @@ WAVETILE_NOINLINE inline double gemm_cycles(const KernelRecord& kernel, const Ge
         if (items == 0) return 0.0;
         const int rounds = ceil_div(items, workers);
         const double busy = static_cast<double>(items) / rounds / workers;
-        return rounds * (steps * step_cycles(kernel, size, rounds, busy, device) + storing);
+        return rounds * (ceil_div(steps, instance.depth_parts) *
+                             step_cycles(kernel, size, rounds, busy, device) +
+                         storing);
     };
     const double work =
         rounds_of(schedule.whole_tiles, schedule.steps, storing_cycles(instance, size, false)) +
@@ -174,7 +176,7 @@ WAVETILE_NOINLINE inline double gemm_cycles(const KernelRecord& kernel, const Ge
         bytes += reread_share * schedule.shared_tiles * static_cast<double>(size.k) *
                  (instance.m * instance.cluster + instance.n) * kernel.input.bytes;
     }
-    return launch_cycles + (instance.cluster > 1 ? cluster_launch_cycles : 0) +
+    return launch_cycles + (cluster_blocks(instance) > 1 ? cluster_launch_cycles : 0) +
            overlapped(work, memory_cycles(bytes, device));
 }
 

@@ -48,6 +48,7 @@ WAVETILE_NOINLINE inline std::string name_of(const KernelRecord& kernel) {
     } else {
         append("_s", instance.stages);
         if (instance.cluster > 1) append("_c", instance.cluster);
+        if (instance.depth_parts > 1) append("_d", instance.depth_parts);
     }
     const bool has_vectors = instance.main_loop != MainLoop::tma;
     append(instance.a.order == MatrixOrder::row_major ? "_k" : "_m",

@@ -23,18 +23,19 @@ struct Division {
     }
 };
 
-/// The asynchronous kernel's blocks stay, and take one item after another.
+/// The asynchronous kernel's blocks stay, and take one item after another, unless they share
+/// out its depth.
 WAVETILE_NOINLINE inline Division divide_gemm(const KernelRecord& kernel, const GemmSize& size,
                                               Schedule schedule, const Device& device) {
     const GemmInstance& instance = kernel.instance;
-    schedule.workers = is_asynchronous(instance.main_loop)
+    schedule.workers = is_asynchronous(instance.main_loop) && instance.depth_parts == 1
                            ? min(schedule.items(), parallel_workers(instance, device))
                            : schedule.items();
     schedule.die_order = make_die_order(kernel, schedule.workers, device);
     const bool is_transposed = instance.output.order == MatrixOrder::column_major;
     const int rows = instance.m * instance.cluster;
     Division division{.schedule = schedule,
-                      .blocks = schedule.workers * instance.cluster,
+                      .blocks = schedule.workers * cluster_blocks(instance),
                       .slot_lines = is_transposed ? instance.n : rows,
                       .slot_columns = is_transposed ? rows : instance.n,
                       .cycles = gemm_cycles(kernel, size, schedule, device)};

@@ -23,7 +23,8 @@ public:
         for (int i = 0; i < call_.input_count; ++i) {
             output.inputs[i] = kind_of_input(i);
             if (output.inputs[i] != BoxInput::boxed) continue;
-            if (boxed_input >= 0) return;
+            // It would come through the stages, which the parts of the depth use for their sums.
+            if (boxed_input >= 0 || kernel_.instance.depth_parts > 1) return;
             boxed_input = i;
         }
 

@@ -7,7 +7,7 @@ namespace wavetile::detail {
 
 /// How many of a kernel's blocks, or clusters, work side by side at full speed.
 inline int parallel_workers(const GemmInstance& instance, const Device& device) {
-    return max(device.compute_units / instance.cluster, 1);
+    return max(device.compute_units / cluster_blocks(instance), 1);
 }
 
 /// A die's run is the blocks that it holds at once. A partition of a chip has fewer dies.

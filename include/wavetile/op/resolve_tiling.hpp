@@ -177,6 +177,9 @@ constexpr TilingRule resolve_asynchronous(GemmInstance& instance, const Tiling& 
     if (instance.stages < 2 || async_lds_bytes(instance) > lds_bytes) {
         return TilingRule::tiles_fit_lds;
     }
+    if (depth_exchange_bytes(instance) > instance.stages * async_stage_bytes(instance)) {
+        return TilingRule::depth_parts_fit;
+    }
     return uses_tma ? TilingRule::holds
                     : choose_loads(instance, operation, Loads::wide, arithmetic, 128);
 }
@@ -188,12 +191,17 @@ constexpr Resolution resolve_for(MainLoop main_loop, const Tiling& tiling,
                                    .n = tiling.n == 0 ? 128 : tiling.n,
                                    .k = tiling.k,
                                    .cluster = max(tiling.cluster, 1),
+                                   .depth_parts = max(tiling.depth_parts, 1),
                                    .output = output_form(operation, tiling.loads)}};
     if (min(min(min(tiling.m, tiling.n), min(tiling.k, tiling.stages)),
-            min(min(tiling.waves_m, tiling.waves_n), tiling.cluster)) < 0) {
+            min(min(tiling.waves_m, tiling.waves_n), min(tiling.cluster, tiling.depth_parts))) <
+        0) {
         result.broken_rule = TilingRule::sizes_are_positive;
     } else if (tiling.repacks_output && main_loop != MainLoop::tma) {
         result.broken_rule = TilingRule::repacks_for_tma;
+    } else if (tiling.depth_parts == 3 ||
+               tiling.depth_parts > (main_loop == MainLoop::tma ? 4 : 1)) {
+        result.broken_rule = TilingRule::depth_parts_fit;
     } else if (is_direct(main_loop)) {
         result.broken_rule = resolve_direct(result.instance, tiling, operation, arithmetic);
     } else if (main_loop == MainLoop::staged) {

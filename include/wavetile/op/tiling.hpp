@@ -37,6 +37,9 @@ struct Tiling {
     int stages = 0;
     /// With `MainLoop::tma`: 2 makes two blocks share their tiles of B.
     int cluster = 0;
+    /// With `MainLoop::tma`: 2 or 4 blocks each take a part of a tile's depth, and add up their
+    /// sums in each other's LDS. It is for problems with fewer tiles than compute units.
+    int depth_parts = 0;
 
     // For the direct kernels, which are made for the problem. `solutions` gives the values that
     // suit one.

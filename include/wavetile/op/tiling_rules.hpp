@@ -23,6 +23,9 @@
     each(tma_reads_operands,                                                                            \
          "MainLoop::tma needs operands that are contiguous along k, unless they have 16 bits")          \
     each(cluster_fits, "a Tiling's cluster must be 1, or 2 with MainLoop::tma and a B that splits in two") \
+    each(depth_parts_fit,                                                                               \
+         "a Tiling's depth_parts must be 1, or 2 or 4 with MainLoop::tma and stages that hold the "     \
+         "other parts' sums")                                                                           \
     each(repacks_for_tma, "only MainLoop::tma repacks its output")                                      \
     each(has_stencil, "MainLoop::halo and MainLoop::depthwise need a channels-last convolution")       \
     each(halo_fits,                                                                                     \

@@ -5,24 +5,26 @@
 
 namespace wavetile::detail {
 
-/// Each lane has its own copy, and all go round in the same order.
-template <int stages, int stage_bytes, int cluster>
+/// Each lane has its own copy, and all go round in the same order. `sharers` blocks of a cluster
+/// fill each other's stages.
+template <int stages, int stage_bytes, int sharers>
 class StageRing {
 public:
-    /// `memory` must be aligned to 1024 bytes, where the swizzle's pattern begins.
-    WAVETILE_DEVICE StageRing(Byte* memory, arch::Mbarrier* barriers)
-        : memory_(memory), full_(barriers), empty_(full_ + stages) {}
+    /// `memory` must be aligned to 1024 bytes, where the swizzle's pattern begins. The sharers'
+    /// ranks start at `first_sharer`.
+    WAVETILE_DEVICE StageRing(Byte* memory, arch::Mbarrier* barriers, int first_sharer)
+        : memory_(memory), full_(barriers), empty_(full_ + stages), first_sharer_(first_sharer) {}
 
     /// All lanes of the cluster call it, before anything else.
     WAVETILE_DEVICE void initialize(int producers, int consumer_waves) const {
         if (arch::thread_index() < stages) {
             arch::initialize(full_ + arch::thread_index(), producers);
             // A multicast overwrites the stage in every block, so all must have let go of it.
-            arch::initialize(empty_ + arch::thread_index(), consumer_waves * cluster);
+            arch::initialize(empty_ + arch::thread_index(), consumer_waves * sharers);
             arch::publish_mbarriers();
         }
-        if constexpr (cluster > 1) {
-            arch::cluster_barrier_for_mbarriers();
+        if constexpr (sharers > 1) {
+            arch::relaxed_cluster_barrier();
         } else {
             arch::block_barrier();
         }
@@ -38,9 +40,9 @@ public:
 
     /// Every lane of a consumer wave calls it, once the wave is done with that stage.
     WAVETILE_DEVICE void release(int stage) const {
-        if constexpr (cluster > 1) {
+        if constexpr (sharers > 1) {
             const int lane = arch::lane_index<arch::warp_size>();
-            if (lane < cluster) arch::arrive_in_block(empty_ + stage, lane);
+            if (lane < sharers) arch::arrive_in_block(empty_ + stage, first_sharer_ + lane);
         } else {
             if (arch::elect_one()) arch::arrive(empty_ + stage);
         }
@@ -57,6 +59,7 @@ private:
     Byte* memory_;
     arch::Mbarrier* full_;
     arch::Mbarrier* empty_;
+    int first_sharer_;
     int stage_ = 0;
     int lap_parity_ = 0;
 };

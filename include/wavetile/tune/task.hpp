@@ -113,7 +113,7 @@ private:
     static KernelEntry unloaded_entry(const GemmInstance& instance, const Arithmetic& arithmetic) {
         KernelEntry entry{
             .threads = instance.waves_m * instance.waves_n * facts_of(arithmetic.target).wave_size,
-            .cluster = instance.cluster,
+            .cluster = cluster_blocks(instance),
             .starts_early = true};
         if (instance.main_loop == MainLoop::staged) {
             entry.lds_bytes = staged_lds_bytes(instance, arithmetic.instruction.m,
@@ -176,7 +176,7 @@ private:
                            .waves_n = is_staged ? instance.waves_n : 0,
                            .stages = is_asynchronous(instance.main_loop) ? instance.stages : 0,
                            .cluster = instance.cluster > 1 ? instance.cluster : 0,
-
+                           .depth_parts = instance.depth_parts > 1 ? instance.depth_parts : 0,
                            .blocks_per_unit = is_halo ? instance.blocks_per_unit : 0,
                            .wave_rows = instance.wave_rows,
                            .taps_down = instance.taps_down,

@@ -83,6 +83,7 @@ inline std::optional<Tiling> tiling_in_name(const std::string& name) {
         static_cast<void>(std::sscanf(part, "_w%2dx%2d", &tiling.waves_m, &tiling.waves_n));
         static_cast<void>(std::sscanf(part, "_s%2d", &tiling.stages));
         static_cast<void>(std::sscanf(part, "_c%1d", &tiling.cluster));
+        static_cast<void>(std::sscanf(part, "_d%1d", &tiling.depth_parts));
         static_cast<void>(std::sscanf(part, "_b%1d", &tiling.blocks_per_unit));
         static_cast<void>(std::sscanf(part, "_r%4d", &tiling.wave_rows));
         static_cast<void>(std::sscanf(part, "_t%2dx%2d", &tiling.taps_down, &tiling.taps_across));

@@ -79,6 +79,7 @@ int Bench::run_race(const Problem& problem, const std::vector<Entrant>& entrants
         calls = calls_to_fill_replay(total / static_cast<double>(entrants.size()));
         length = {.seconds = options_.seconds_per_problem};
     }
+    length.rest_seconds = options_.rest_seconds;
     std::vector<Replay> replays;
     replays.reserve(entrants.size());
     for (const Entrant& entrant : entrants) replays.emplace_back(entrant.call, calls, stream());

@@ -31,6 +31,7 @@ GivenOptions parse_benchmark_words(Words words) {
          {"--peer-choices", "FILE", "Keep the peer's winners there, and reuse them"},
          {"--peer-threads", "COUNT", "For building the peer's plans; by default one a core"},
          {"--seconds-per-problem", "S", "The length of a race; by default 0.1"},
+         {"--rest", "S", "Idle time before each turn of a race; by default none"},
          {"--csv", "FILE", "Write a row for each problem"},
          {"--trials", "FILE", "Write a row for each solution that the tuner tried"},
          {"--target", "NAME", "The chip to emulate; on a GPU, the chip it must be"}},
@@ -83,6 +84,7 @@ std::optional<BenchmarkOptions> read_benchmark_options(Words words) {
     }
     read_within(given, "--peer-threads", 1, 1024, options.peer_threads);
     read_within(given, "--seconds-per-problem", 0.0, 3600.0, options.seconds_per_problem);
+    read_within(given, "--rest", 0.0, 10.0, options.rest_seconds);
     if (has("--target")) options.target = read_target(text("--target"));
     return options;
 }

@@ -2,7 +2,9 @@
 #include "benchmark/replay.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <thread>
 
 #include "benchmark/stopwatch.hpp"
 #include "host/failure.hpp"
@@ -65,6 +67,7 @@ std::vector<double> race(const std::vector<Replay>& replays, const RaceLength& l
         for (int round = 0; round < least || watch.seconds() < until_seconds; ++round) {
             for (std::size_t turn = 0; turn < replays.size(); ++turn) {
                 const std::size_t entrant = (round + turn) % replays.size();
+                std::this_thread::sleep_for(std::chrono::duration<double>(length.rest_seconds));
                 times[entrant].push_back(replays[entrant].milliseconds());
             }
         }

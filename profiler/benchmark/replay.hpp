@@ -42,6 +42,8 @@ struct RaceLength {
     int least_rounds = 5;
     /// Further rounds fill this time, of which the first fifth is for warming up.
     double seconds = 0;
+    /// Idle time before each turn, which keeps a GPU below its power limit.
+    double rest_seconds = 0;
 };
 
 /// Gives each replay's median time. A GPU at its power limit changes its clock from one moment to

@@ -4,9 +4,12 @@
 #include <algorithm>
 #include <map>
 
+#include "benchmark/replay.hpp"
+#include "benchmark/stopwatch.hpp"
 #include "benchmark/summary.hpp"
 #include "benchmark/verifier.hpp"
 #include "drivers/run_driver.hpp"
+#include "support/device.hpp"
 #include "support/environment.hpp"
 #include "support/scratch.hpp"
 #include "wavetile/runtime/device.hpp"
@@ -99,6 +102,7 @@ TEST_F(BenchmarkProgram, NamesBadArguments) {
         {"--set resnet", "--set has \"resnet\""},
         {"--set resnet50 --workloads " + directory.string(), "miopen-resnet50.txt"},
         {"--set gemm-fp8 --seconds-per-problem nan", "--seconds-per-problem is \"nan\""},
+        {"--set gemm-fp8 --rest -1", "--rest is \"-1\""},
         {"--set gemm-fp8 --fast", "there is no option --fast"},
         {"--set gemm-fp8 --csv " + directory.string(), "cannot be written"}};
     for (const auto& [arguments, complaint] : complaints) {
@@ -106,6 +110,16 @@ TEST_F(BenchmarkProgram, NamesBadArguments) {
         EXPECT_EQ(run.exit_status, 1) << run;
         EXPECT_THAT(run.errors, HasSubstr(complaint));
     }
+}
+
+TEST(BenchmarkRace, RestsBeforeEachTurnAndLeavesThatOutOfTheTimes) {
+    const OwnedStream stream = require(OwnedStream::create());
+    const profiler::Stopwatch watch;
+    const std::vector<double> milliseconds =
+        profiler::race({profiler::Replay([] {}, 1, stream.get())},
+                       {.warm_up_rounds = 0, .least_rounds = 3, .rest_seconds = 0.1});
+    EXPECT_GE(watch.seconds(), 0.3);
+    EXPECT_LT(milliseconds.at(0), 100);
 }
 
 TEST(BenchmarkVerifier, FindsWrongAndUnwrittenOutputs) {

@@ -20,9 +20,10 @@ constexpr bool depthwise_would_spill(const GemmInstance& instance, const Arithme
 }
 
 constexpr bool staged_would_spill(const GemmInstance& instance, const Arithmetic& arithmetic) {
-    // Widening 8-bit floats with no instruction for it takes a scalar mask for each element.
+    // Widening 8-bit numbers takes far more registers than are counted.
     const bool widens_by_hand = arithmetic.instruction.is_fma && arithmetic.input.bytes == 1;
-    if (widens_by_hand && (instance.m * instance.n > 64 * 64 || instance.k > 64)) return true;
+    const bool is_small = instance.m * instance.n <= 64 * 64 && instance.k <= min(instance.m, 64);
+    if (widens_by_hand && !is_small) return true;
     return StagedResources(instance, arithmetic).resident_blocks() == 0;
 }
 

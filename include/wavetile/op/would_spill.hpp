@@ -12,9 +12,12 @@ constexpr bool depthwise_would_spill(const GemmInstance& instance, const Arithme
     const int outputs = instance.m * instance.n;
     const int inputs = depthwise_inputs(instance);
     const int sums_and_taps = outputs + instance.taps_down * instance.taps_across;
+    // It widens 8-bit ones as they come.
+    const int input_bytes =
+        arithmetic.input.bytes == 1 ? arithmetic.sum_bytes : arithmetic.input.bytes;
     // An input also needs about one register for its address.
     const int registers = sums_and_taps * instance.k * arithmetic.sum_bytes / 4 +
-                          inputs * (ceil_div(instance.k * arithmetic.input.bytes, 4) + 1);
+                          inputs * (ceil_div(instance.k * input_bytes, 4) + 1);
     // Each output has a mask in scalar registers.
     return outputs > 16 || registers > 215;
 }

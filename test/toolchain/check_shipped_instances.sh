@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # Usage: check_shipped_instances.sh [default:TYPE | offered:TYPE | depthwise:TYPE | layer:TYPE]...
 # Compiles those instances for every AMD target, and checks that none uses scratch memory, spills or
-# calls. With no argument: every type's default instances, the staged ones offered for f16, and the
-# depthwise ones.
+# calls. With no argument it checks every list for every type.
 set -euo pipefail
 # shellcheck source=script/common.sh
 source "$(dirname "$0")/../../script/common.sh"
@@ -26,8 +25,8 @@ trap 'rm -rf "$work"' EXIT
 export root work
 export -f check
 
-(($# > 0)) || set -- default:{f16,bf16,f32,tf32,f64,i8,e4m3,e5m2,e4m3_fnuz,e5m2_fnuz} \
-    offered:f16 depthwise:{f16,bf16,f32}
+(($# > 0)) || set -- layer:{f16,bf16,f32} \
+    {default,offered,depthwise}:{f16,bf16,f32,tf32,f64,i8,e4m3,e5m2,e4m3_fnuz,e5m2_fnuz}
 for instances; do
     printf "%s $instances\n" gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201
 done | xargs -n 2 -P "$jobs" bash -c 'check "$@"' check

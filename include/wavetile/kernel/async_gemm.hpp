@@ -109,10 +109,11 @@ private:
         const Loop loop(stages, group);
         Relay relay(batons, group);
         const auto is_left_with_results = [&] {
-            if constexpr (splits_depth)
+            if constexpr (splits_depth) {
                 return Exchange::add_up(sums, wave, stages);
-            else
+            } else {
                 return true;
+            }
         };
         const auto shuffle = [&](const Work& work) {
             Shuffle::store(sums, {.work = work, .row = row, .column = 0}, job.output,

@@ -13,8 +13,9 @@ TensorShape row_major(TensorShape shape) {
 
 /// Both operands get the narrowest type that holds them.
 DataType product_type(const ProgramBuilder& program, ValueId first, ValueId second) {
-    if (needs_double(program.type(first)) || needs_double(program.type(second)))
+    if (needs_double(program.type(first)) || needs_double(program.type(second))) {
         return DataType::DOUBLE;
+    }
     return program.type(first) == program.type(second) && !is_disguised(program.type(first))
                ? program.type(first)
                : DataType::FLOAT;

@@ -1,6 +1,8 @@
 // Solutions, online instances, the tuner and stored results, through the library's interface.
 #include "wavetile/tune.hpp"
 
+#include <cmath>
+#include <numbers>
 #include <set>
 #include <thread>
 
@@ -191,6 +193,24 @@ TEST_F(Tuning, AnUnknownOrUnfitSolutionIsAnError) {
     EXPECT_TRUE(
         fails_with(Opaque::plan(aligned, {.solution = online_solution(aligned).c_str()}).status(),
                    StatusCode::unsupported, "WAVETILE_EPILOGUE"));
+}
+
+TEST_F(Tuning, EveryActivationCanBeFusedIntoAnOnlineInstance) {
+    using Activations = Chain<LeakyRelu, Elu, Tanh, Softplus, Sigmoid, Gelu, Silu>;
+    using Activated = Gemm<f16, RowMajor, ColumnMajor, RowMajor, Tiling{}, Activations>;
+    Case tested = make_case<Activated, f16>(
+        "activations", aligned, [] { return reference::gemm(aligned, orders); },
+        [](auto a, auto b, auto d) { 
+const Activations stages{LeakyRelu{0.25F}, Elu{2}, {}, {}, {}, {}, {}};
+return Activated::Tensors{.a = a, .b = b, .d = d, .epilogue = stages}; });
+    tested.epilogue = [](double x, const reference::Coordinates&) {
+        x = std::tanh(x < 0 ? 2 * std::expm1(0.25 * x) : x);
+        x = 1 / (1 + std::exp(-std::log1p(std::exp(x))));
+        x *= std::erfc(-x / std::numbers::sqrt2) / 2;
+        return reference::Expected{.value = x / (1 + std::exp(-x)), .error = 0x1p-19};
+    };
+    const std::string name = online_solution(aligned);
+    EXPECT_TRUE(Trial(tested).passes_planned({.solution = name.c_str()}));
 }
 
 TEST_F(Tuning, AnEpilogueMayBeOnlyText) {

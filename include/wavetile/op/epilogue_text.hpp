@@ -31,6 +31,11 @@ struct Clamp;
 struct Relu;
 struct Gelu;
 struct Silu;
+struct LeakyRelu;
+struct Elu;
+struct Sigmoid;
+struct Tanh;
+struct Softplus;
 template <class... Stages>
 class Chain;
 
@@ -59,16 +64,20 @@ struct EpilogueText {
         } else if constexpr (requires { requires OneOf<typename T::WithSource, T>; }) {
             type += T::source_name;
             if (source.find(T::source) == std::string::npos) source.append(T::source).append("\n");
-        } else if constexpr (OneOf<T, SameAsOutput, Identity, Relu, Gelu, Silu>) {
-            spell_as(OneOf<T, SameAsOutput> ? "SameAsOutput"
-                     : OneOf<T, Identity>   ? "Identity"
-                     : OneOf<T, Relu>       ? "Relu"
-                     : OneOf<T, Gelu>       ? "Gelu"
-                                            : "Silu");
         } else {
             is_whole = false;
         }
     }
+    void spell(SameAsOutput* /*tag*/) { spell_as("SameAsOutput"); }
+    void spell(Identity* /*tag*/) { spell_as("Identity"); }
+    void spell(Relu* /*tag*/) { spell_as("Relu"); }
+    void spell(Gelu* /*tag*/) { spell_as("Gelu"); }
+    void spell(Silu* /*tag*/) { spell_as("Silu"); }
+    void spell(LeakyRelu* /*tag*/) { spell_as("LeakyRelu"); }
+    void spell(Elu* /*tag*/) { spell_as("Elu"); }
+    void spell(Sigmoid* /*tag*/) { spell_as("Sigmoid"); }
+    void spell(Tanh* /*tag*/) { spell_as("Tanh"); }
+    void spell(Softplus* /*tag*/) { spell_as("Softplus"); }
     template <class T>
     void spell(Add<T>* /*tag*/) {
         spell_as<T>("Add");

@@ -118,8 +118,9 @@ WAVETILE_NOINLINE inline Verdict verify(const Definition& definition, const Elem
         detail::for_each_position(shape, chunk.begin, chunk.end, [&](const Position& position) {
             const Long index = next_index++;
             const double actual = type.load(output.data, detail::offset_in(shape, position));
-            if (index % max<Long>(spacing, 1) != 0 && next_index < size && !std::isnan(actual))
+            if (index % max<Long>(spacing, 1) != 0 && next_index < size && !std::isnan(actual)) {
                 return;
+            }
             const Estimate estimate = definition.at(position);
             const double error = std::isfinite(estimate.value) ? estimate.error : 0;
             const Comparison comparison{.coordinates = detail::coordinates_of(shape, position),
@@ -132,7 +133,7 @@ WAVETILE_NOINLINE inline Verdict verify(const Definition& definition, const Elem
         });
         parts[chunk.number] = part;
     });
-    Verdict verdict{.rank = min(shape.rank, max_rank), .size = size};
+    Verdict verdict{.rank = min(shape.rank, max_rank), .size = size, .sampling = "evenly spaced ones"};
     for (const Verdict& part : parts) {
         detail::merge(verdict, part);
         verdict.nan_count += part.nan_count;

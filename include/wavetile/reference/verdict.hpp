@@ -35,6 +35,8 @@ struct Verdict {
     int rank = 0;
     Long size = 0;
     Long checked = 0;
+    /// Which outputs a sample has.
+    const char* sampling = "the corners, the edges and random ones";
     Long failures = 0;
     /// In the whole output, even if only a sample was checked.
     Long nan_count = 0;
@@ -54,7 +56,7 @@ struct Verdict {
         std::string scope = std::to_string(size) + " outputs";
         if (is_sampled()) {
             scope = "a sample of " + std::to_string(checked) + " of the " + scope +
-                    " (the corners, the edges and random ones; all were scanned for NaN)";
+                    " (" + sampling + "; all were scanned for NaN)";
         }
         if (!first_failure) return "passed, " + std::string(is_sampled() ? "" : "all ") + scope;
 

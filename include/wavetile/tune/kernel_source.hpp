@@ -33,8 +33,8 @@ inline KernelOrder order_of(const std::string& header, const EpilogueText& epilo
         "#include \"wavetile/arch/entry.hpp\"\n#include \"wavetile/kernel/" + header + ".hpp\"\n";
     if (epilogue.type != "wavetile::Identity" || !epilogue.source.empty()) {
         text +=
-            "#include \"wavetile/kernel/chain.hpp\"\n"
-            "#include \"wavetile/kernel/stock_epilogues.hpp\"\n" +
+            "#include \"wavetile/kernel/activations.hpp\"\n"
+            "#include \"wavetile/kernel/chain.hpp\"\n" +
             epilogue.source + '\n';
     }
     text += "static_assert(" + kernel + "::threads == " + std::to_string(entry.threads) + " && " +

@@ -58,7 +58,7 @@ AnyOperation operation_of(const GemmWorkload& gemm) {
 }
 
 AnyOperation operation_of(const GroupedGemmWorkload& grouped) {
-    return checked(OnlineGroupedGemm::make(
+    return checked(OnlineGroupedGemm::create(
         grouped.problems, {grouped.a_order, grouped.b_order, MatrixOrder::row_major},
         grouped.types.input, grouped.types.output));
 }

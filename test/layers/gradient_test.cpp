@@ -164,6 +164,9 @@ TEST(Definitions, ASampleHasItsSpacingTheLastElementAndEveryNan) {
         output[wrong] = NAN;
         EXPECT_FALSE(passes()) << wrong;
     }
+    const std::vector<float> right(25, 1);
+    EXPECT_THAT(reference::verify(ones, reference::elements(right.data()), 7).message(),
+                testing::HasSubstr("a sample of 5 of the 25 outputs (evenly spaced"));
 }
 
 TEST(Definitions, GiveWhatCanBeWorkedOutOnPaper) {

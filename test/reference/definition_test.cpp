@@ -47,8 +47,8 @@ TEST(ReferenceGemm, AnEmptyReductionGivesZeros) {
 TEST(ReferenceGemm, DescribesOneElement) {
     const Values a{1, -2, 3, 4};
     const Values b{5, 6, 7, 8};
-    const Element element =
-        element_at(gemm({.m = 2, .n = 2, .k = 2}, {row_major, row_major, column_major}),
+    const detail::Element element =
+        detail::element_at(gemm({.m = 2, .n = 2, .k = 2}, {row_major, row_major, column_major}),
                    inputs<f64>(a.data(), b.data()), 1);
     EXPECT_EQ(element.coordinates, (Coordinates{0, 0, 1}));
     EXPECT_EQ(element.offset, 2);

@@ -148,7 +148,8 @@ class Names(unittest.TestCase):
         kernel = (
             "wavetile::detail::StagedGemmOf<wavetile::arch::Mfma<wavetile::NarrowFloat<"
             "wavetile::detail::E4m3FnuzFormat>, 16>, wavetile::detail::Extras<"
-            "Chain<A, B>, float, float, wavetile::Affine>, 1, 256, 128, 64, 4, 2, 2, 1, "
+            "Chain<A, B>, float, float, wavetile::detail::Affine>, "
+            "1, 256, 128, 64, 4, 2, 2, 1, "
             "1, 2, 1, 1, 1, 1, 0, 0, 8, 1, 1, 1, 1, 0, 1, 4, 1, 1, 1, 1, 0, "
             "1, 1, 1, 0, 0, 0, 0, 0>"
         )

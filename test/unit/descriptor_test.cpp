@@ -23,11 +23,11 @@ Spot spot_of(const Location<Long>& location) {
 template <class View>
 void expect_matrix(const View& view, Long rows, Long columns, auto expected_at) {
     ASSERT_EQ(lengths(view), (Array<Long, 2>{rows, columns}));
-    MatrixMap map{};
+    detail::MatrixMap map{};
     if constexpr (detail::AffineDescriptor<View>) {
         detail::AffineMatrix matrix = detail::fold(view);
         matrix.simplify();
-        map = MatrixMap::of(matrix);
+        map = detail::MatrixMap::of(matrix);
     }
     for (int row = 0; row <= rows; ++row) {
         for (int column = 0; column <= columns; ++column) {
@@ -40,9 +40,9 @@ void expect_matrix(const View& view, Long rows, Long columns, auto expected_at) 
                     << row << ", " << column;
             }
             if constexpr (detail::AffineDescriptor<View>) {
-                const auto place = map.place<UnsignedLong, any_shape, detail::batch_side>(0) +
-                                   map.place<UnsignedLong, any_shape, detail::row_side>(row) +
-                                   map.place<UnsignedLong, any_shape, detail::column_side>(column);
+                const auto place = map.place<UnsignedLong, detail::any_shape, detail::batch_side>(0) +
+                                   map.place<UnsignedLong, detail::any_shape, detail::row_side>(row) +
+                                   map.place<UnsignedLong, detail::any_shape, detail::column_side>(column);
                 ASSERT_EQ(spot_of({static_cast<Long>(place.offset), map.contains(place)}), expected)
                     << row << ", " << column;
             }

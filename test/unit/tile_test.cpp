@@ -49,8 +49,8 @@ struct TileProduct {
     template <MatrixOrder order>
     WAVETILE_DEVICE static void copy(const GlobalMatrix& matrix, const Lds& lds) {
         constexpr CopyPlan plan{tile_side, tile_depth, threads, wave_size, order, 2};
-        const LaneOrigin lane = RegisterTile<T, plan>::origin_of(arch::thread_index());
-        NearWindow<T, plan, MatrixShape{}> window(matrix, {},
+        const detail::LaneOrigin lane = RegisterTile<T, plan>::origin_of(arch::thread_index());
+        detail::NearWindow<T, plan, detail::MatrixShape{}> window(matrix, {},
                                                   {.batch = 0, .first_row = 0, .lane = lane});
         RegisterTile<T, plan> tile;
         window.seek(0);

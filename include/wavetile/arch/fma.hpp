@@ -63,7 +63,7 @@ struct Fma {
                 WAVETILE_UNROLL
                 for (int column = 0; column < b_rows; ++column) {
                     sums[row * b_rows + column] =
-                        add_wrapping(sums[row * b_rows + column], left * right[column]);
+                        detail::add_wrapping(sums[row * b_rows + column], left * right[column]);
                 }
             }
         }

@@ -54,12 +54,16 @@ WAVETILE_HOST_DEVICE constexpr bool is_within(T index, T limit) {
     return static_cast<Unsigned>(index) < static_cast<Unsigned>(limit);
 }
 
+namespace detail {
+
 /// `a + b`, where an `int` wraps round as it does in the matrix instructions.
 template <class T>
 WAVETILE_HOST_DEVICE constexpr T add_wrapping(T a, T b) {
     using Arithmetic = detail::Conditional<OneOf<T, int>, Word, T>;
     return static_cast<T>(static_cast<Arithmetic>(a) + static_cast<Arithmetic>(b));
 }
+
+}  // namespace detail
 
 inline constexpr Long int_max = 0x7FFFFFFF;
 

@@ -4,7 +4,7 @@
 
 #include "wavetile/kernel/box_store.hpp"
 #include "wavetile/kernel/depth_exchange.hpp"
-#include "wavetile/kernel/group_relay.hpp"
+#include "wavetile/kernel/warpgroup_relay.hpp"
 #include "wavetile/kernel/instance_fields.hpp"
 #include "wavetile/kernel/launch_order.hpp"
 #include "wavetile/kernel/producers.hpp"
@@ -85,7 +85,7 @@ private:
 
     /// It pays only if one warpgroup's steps are long enough to keep the matrix cores busy.
     static constexpr bool relays = uses_tma && !Loop::promotes && Loop::sum_registers >= 96;
-    using Relay = GroupRelay<relays ? consumers : 1, instance.stages>;
+    using Relay = WarpgroupRelay<relays ? consumers : 1, instance.stages>;
 
     WAVETILE_DEVICE static void initialize_batons(arch::Mbarrier* batons) {
         // By a wave that has nothing else to prepare.

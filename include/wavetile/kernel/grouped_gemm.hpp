@@ -3,7 +3,7 @@
 #pragma once
 
 #include "wavetile/core/target.hpp"
-#include "wavetile/kernel/group_table.hpp"
+#include "wavetile/kernel/grouped_gemm_table.hpp"
 #include "wavetile/kernel/launch_order.hpp"
 
 namespace wavetile::detail {

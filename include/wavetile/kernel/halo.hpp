@@ -22,9 +22,9 @@ struct Halo {
     }
 
     WAVETILE_DEVICE static void run(const Arguments& arguments, Byte* lds) {
-        using Work = Conditional<instance.is_filter_gradient, HaloGradient<Input, instance>,
+        using Body = Conditional<instance.is_filter_gradient, HaloGradient<Input, instance>,
                                  HaloConvolution<Input, instance, Extras>>;
-        Work::run(arguments.job, arguments.extras, lds);
+        Body::run(arguments.job, arguments.extras, lds);
     }
 };
 

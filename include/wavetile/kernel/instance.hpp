@@ -22,6 +22,8 @@ enum class MainLoop {
     depthwise,
 };
 
+namespace detail {
+
 WAVETILE_HOST_DEVICE constexpr bool is_asynchronous(MainLoop main_loop) {
     return main_loop == MainLoop::tma || main_loop == MainLoop::gather;
 }
@@ -30,8 +32,6 @@ WAVETILE_HOST_DEVICE constexpr bool is_asynchronous(MainLoop main_loop) {
 WAVETILE_HOST_DEVICE constexpr bool is_direct(MainLoop main_loop) {
     return main_loop >= MainLoop::halo;
 }
-
-namespace detail {
 
 /// Adjacent outputs that a lane finishes at once, where the output is aligned for it.
 inline constexpr int output_vector = 4;

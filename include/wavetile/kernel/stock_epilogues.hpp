@@ -14,7 +14,7 @@ template <class T = SameAsOutput>
 struct Add {
     using Inputs = wavetile::Inputs<T>;
     WAVETILE_DEVICE auto operator()(auto value, auto addend) const {
-        return add_wrapping<decltype(value + addend)>(value, addend);
+        return detail::add_wrapping<decltype(value + addend)>(value, addend);
     }
 };
 

@@ -105,7 +105,7 @@ struct ActivationForward {
 
     static Status run(const TensorShape& shape, const Tensors& tensors,
                       const Function& function = {}, Stream stream = nullptr) {
-        WAVETILE_TRY(validate_output(shape, "shape"));
+        WAVETILE_TRY(detail::validate_output(shape, "shape"));
         return detail::run_elementwise<Kernels, Inputs<T>, Outputs<T>>(
             function,
             {detail::reading("x", tensors.x, shape), detail::writing("y", tensors.y, shape)},
@@ -124,7 +124,7 @@ struct ActivationBackward {
 
     static Status run(const TensorShape& shape, const Tensors& tensors,
                       const Function& function = {}, Stream stream = nullptr) {
-        WAVETILE_TRY(validate_output(shape, "shape"));
+        WAVETILE_TRY(detail::validate_output(shape, "shape"));
         return detail::run_elementwise<Kernels, Inputs<T, T>, Outputs<T>>(
             detail::GradientOf<Function>{function},
             {detail::reading("x", tensors.x, shape), detail::reading("dy", tensors.dy, shape),

@@ -73,6 +73,8 @@ constexpr EpilogueInput<T> absent() {
     return {{.element_bytes = sizeof(T), .is_absent = true}};
 }
 
+namespace detail {
+
 /// One `EpilogueInput` for each of the epilogue's inputs, in order: `{per_channel(bias),
 /// like_output(z)}`.
 template <class InputTypes>
@@ -85,5 +87,7 @@ struct EpilogueInputs<Inputs<Ts...>> {
     constexpr EpilogueInputs(EpilogueInput<Ts>... inputs)  // NOLINT(google-explicit-constructor)
         : sources{{inputs.source...}} {}
 };
+
+}  // namespace detail
 
 }  // namespace wavetile

@@ -5,7 +5,7 @@
 
 #include "wavetile/kernel/grouped_gemm.hpp"
 #include "wavetile/op/gemm.hpp"
-#include "wavetile/op/group_launcher.hpp"
+#include "wavetile/op/grouped_gemm_launcher.hpp"
 
 namespace wavetile {
 
@@ -48,7 +48,7 @@ public:
         const Input* a;
         const Input* b;
         Output* d;
-        EpilogueInputs<typename Extras::Inputs> inputs{};
+        detail::EpilogueInputs<typename Extras::Inputs> inputs{};
     };
 
     /// This many matrices are described in a launch's own arguments.

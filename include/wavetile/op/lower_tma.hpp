@@ -113,9 +113,6 @@ inline Status lower_tma(const KernelRecord& kernel, const Call& call, const Gemm
     const Array<int, 3> run_multiples{1, m_multiple, n_multiple};
     WAVETILE_TRY(lower_output(kernel, call, views.d, run_multiples, lowered));
     BoxOutputLowering(kernel, call, views.d, run_multiples).fill(job.boxes, lowered.arguments);
-    const auto is_im2col = [](BoxMode mode) {
-        return mode == BoxMode::im2col_4d || mode == BoxMode::im2col_5d;
-    };
     lowered.size.is_im2col = {is_im2col(job.a.mode), is_im2col(job.b.mode)};
     lowered.size.stores_boxes = job.boxes.carrier != BoxOutput::Carrier::none;
     lowered.size.stores_elements = job.boxes.vector == 1;

@@ -73,7 +73,7 @@ WAVETILE_NOINLINE inline Status validate(const ElementwiseProblem& problem) {
     for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
         const TensorShape& output = problem.outputs[i];
         const char* const name = detail::numbered_name(true, i);
-        WAVETILE_TRY(validate_output(output, name));
+        WAVETILE_TRY(detail::validate_output(output, name));
         bool is_alike = output.rank == first.rank;
         for (int axis = 0; axis < output.rank; ++axis) {
             is_alike &= output.lengths[axis] == first.lengths[axis];
@@ -90,12 +90,12 @@ WAVETILE_NOINLINE inline Status validate(const ElementwiseProblem& problem) {
 
 inline Status validate(const CopyProblem& problem) {
     WAVETILE_TRY(validate(problem.input, "input"));
-    WAVETILE_TRY(validate_output(problem.output, "output"));
+    WAVETILE_TRY(detail::validate_output(problem.output, "output"));
     return detail::check_broadcast(problem.input, "input", problem.output);
 }
 
 inline Status validate(const DropoutProblem& problem) {
-    WAVETILE_TRY(validate_output(problem.shape, "shape"));
+    WAVETILE_TRY(detail::validate_output(problem.shape, "shape"));
     if (problem.probability >= 0 && problem.probability <= 1) return {};
     return Status::invalid("probability must be from 0 to 1");
 }

@@ -78,7 +78,7 @@ struct LayerNormProblem {
 WAVETILE_NOINLINE inline Status validate(const ReduceProblem& problem) {
     const auto& [input, output, reduction] = problem;
     WAVETILE_TRY(validate(input, "input"));
-    WAVETILE_TRY(validate_output(output, "output"));
+    WAVETILE_TRY(detail::validate_output(output, "output"));
     if (input.rank != output.rank) {
         return Status::invalid("output has {} axes, but input has {}", output.rank, input.rank);
     }

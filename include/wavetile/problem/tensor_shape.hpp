@@ -168,14 +168,18 @@ WAVETILE_NOINLINE inline Status validate(const TensorShape& shape, const char* n
     return {};
 }
 
+namespace detail {
+
 /// For a tensor that is written, whose elements must not share memory.
 WAVETILE_NOINLINE inline Status validate_output(const TensorShape& shape, const char* name) {
     WAVETILE_TRY(validate(shape, name));
     const int axis =
-        detail::overlapping_dimension(shape.lengths.begin(), shape.strides.begin(), shape.rank);
+        overlapping_dimension(shape.lengths.begin(), shape.strides.begin(), shape.rank);
     if (axis < 0) return {};
     return Status::invalid("{} has stride {} on axis {}, which makes its elements overlap", name,
                            shape.strides[axis], axis);
 }
+
+}  // namespace detail
 
 }  // namespace wavetile

@@ -12,6 +12,8 @@
 
 namespace wavetile::reference {
 
+namespace detail {
+
 /// A sum of products, and the sum of their absolute values.
 struct Sums {
     double sum = 0;
@@ -24,6 +26,8 @@ struct Run {
     Long first_step = 0;
     Long second_step = 0;
 };
+
+}  // namespace detail
 
 struct ElementType {
     NumberFacts facts;
@@ -38,7 +42,7 @@ struct ElementType {
     /// Rounds to nearest, ties to even. Integers and 8-bit floats saturate.
     void (*store)(void* data, Long offset, double value);
     /// Adds one run of products to `sums`.
-    void (*accumulate)(const void* first, const void* second, const Run& run, Sums& sums);
+    void (*accumulate)(const void* first, const void* second, const detail::Run& run, detail::Sums& sums);
 
     bool is_integer() const { return facts.mantissa_bits == 0; }
 

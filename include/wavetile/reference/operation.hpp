@@ -9,6 +9,8 @@
 
 namespace wavetile::reference {
 
+namespace detail {
+
 /// The products of one output element, as nested runs from one pair of factors.
 struct Terms {
     Long first_offset = 0;
@@ -18,6 +20,8 @@ struct Terms {
     Long count() const { return runs[0].count * runs[1].count * runs[2].count * runs[3].count; }
 };
 
+}  // namespace detail
+
 /// Made by `convolution` and `gemm`.
 struct Operation {
     Shape first;
@@ -25,7 +29,7 @@ struct Operation {
     Shape output;
     /// No output element has more terms.
     Long reduction_length = 0;
-    std::function<Terms(const Coordinates&)> terms_of;
+    std::function<detail::Terms(const Coordinates&)> terms_of;
 };
 
 /// The two tensors that are multiplied, in host memory.
@@ -40,6 +44,8 @@ Inputs inputs(const StorageOf<T>* first, const StorageOf<T>* second) {
     return {.type = &element_type<T>, .first = first, .second = second};
 }
 
+namespace detail {
+
 /// One output element, summed in double. That is exact for 8-bit integers.
 struct Element {
     Coordinates coordinates;
@@ -50,8 +56,6 @@ struct Element {
     /// The sum of the products' absolute values.
     double magnitude;
 };
-
-namespace detail {
 
 /// The work of summing one output element, in multiplications.
 inline Long element_cost(const Operation& operation) {
@@ -90,15 +94,13 @@ void for_each_run(Terms terms, const Inputs& inputs, Visit visit) {
     }
 }
 
-}  // namespace detail
-
 /// `index` is below `operation.output.size()`.
 WAVETILE_NOINLINE inline Element element_at(const Operation& operation, const Inputs& inputs,
                                             Long index) {
     const Coordinates coordinates = operation.output.coordinates_of(index);
     const Terms terms = operation.terms_of(coordinates);
     Sums sums;
-    detail::for_each_run(terms, inputs, [&](const void* first, const void* second, const Run& run) {
+    for_each_run(terms, inputs, [&](const void* first, const void* second, const Run& run) {
         inputs.type->accumulate(first, second, run, sums);
     });
     return {.coordinates = coordinates,
@@ -107,5 +109,7 @@ WAVETILE_NOINLINE inline Element element_at(const Operation& operation, const In
             .sum = sums.sum,
             .magnitude = sums.magnitude};
 }
+
+}  // namespace detail
 
 }  // namespace wavetile::reference

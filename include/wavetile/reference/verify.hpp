@@ -171,7 +171,7 @@ inline void compute(const Operation& operation, const Inputs& inputs,
     const detail::Chunks chunks(operation.output.size(), detail::element_cost(operation));
     chunks.for_each([&](const detail::Chunk& chunk) {
         for (Long index = chunk.begin; index < chunk.end; ++index) {
-            const Element element = element_at(operation, inputs, index);
+            const detail::Element element = detail::element_at(operation, inputs, index);
             output_type.store(output, element.offset, detail::kernel_sum(element, *inputs.type));
         }
     });

@@ -1,4 +1,4 @@
-// How every host function reports failure. Nothing in the library throws or prints.
+// How every host function reports failure. Nothing in the library throws.
 #pragma once
 
 #include <optional>

@@ -10,7 +10,7 @@
 #include "wavetile/core/array.hpp"
 #include "wavetile/core/math.hpp"
 
-namespace wavetile {
+namespace wavetile::detail {
 
 /// The most that a kernel can follow: enough for a 3-D convolution.
 inline constexpr int max_axes = 4;
@@ -26,8 +26,6 @@ struct MatrixShape {
 };
 
 inline constexpr MatrixShape any_shape{max_axes, max_axes, max_axes, max_bounds};
-
-namespace detail {
 
 constexpr MatrixShape transposed(const MatrixShape& shape) {
     return {shape.batch_axes, shape.column_axes, shape.row_axes, shape.bounds};
@@ -176,6 +174,4 @@ private:
     }
 };
 
-}  // namespace detail
-
-}  // namespace wavetile
+}  // namespace wavetile::detail

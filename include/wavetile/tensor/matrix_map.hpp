@@ -4,9 +4,7 @@
 #include "wavetile/core/fast_divisor.hpp"
 #include "wavetile/tensor/affine_matrix.hpp"
 
-namespace wavetile {
-
-namespace detail {
+namespace wavetile::detail {
 
 /// An index along one side, as a digit for each axis, innermost first.
 template <int axes>
@@ -95,53 +93,51 @@ WAVETILE_HOST_DEVICE constexpr int axes_of(const MatrixShape& shape, Side side) 
                               : shape.column_axes;
 }
 
-}  // namespace detail
-
 /// A batch of matrices in a kernel's arguments. Every view has this one layout, whatever its chain
 /// of transforms, so the host can fill it in for a kernel that it has never seen as a type.
 struct MatrixMap {
     Long origin;
     Array<int, max_bounds> origin_positions;
     Array<Word, max_bounds> limits;
-    Array<detail::SideMap, 3> sides;
+    Array<SideMap, 3> sides;
 
     WAVETILE_HOST_DEVICE constexpr int rows() const {
-        return sides[detail::row_side].indexer.length;
+        return sides[row_side].indexer.length;
     }
     WAVETILE_HOST_DEVICE constexpr int columns() const {
-        return sides[detail::column_side].indexer.length;
+        return sides[column_side].indexer.length;
     }
 
-    template <MatrixShape shape, detail::Side side>
+    template <MatrixShape shape, Side side>
     WAVETILE_HOST_DEVICE constexpr auto split(int index) const {
-        return sides[side].indexer.template split<detail::axes_of(shape, side)>(index);
+        return sides[side].indexer.template split<axes_of(shape, side)>(index);
     }
 
     /// The batch's place includes the origin, so one place from each side adds up to an element's.
     /// Offsets are computed in `Offset`, an unsigned type.
-    template <class Offset, MatrixShape shape, detail::Side side>
-    WAVETILE_HOST_DEVICE constexpr detail::Place<Offset, shape.bounds> place(int index) const {
+    template <class Offset, MatrixShape shape, Side side>
+    WAVETILE_HOST_DEVICE constexpr Place<Offset, shape.bounds> place(int index) const {
         return place_of<Offset, shape, side>(split<shape, side>(index));
     }
 
-    template <class Offset, MatrixShape shape, detail::Side side>
-    WAVETILE_HOST_DEVICE constexpr detail::Place<Offset, shape.bounds> place_of(
-        const detail::Digits<detail::axes_of(shape, side)>& digits) const {
-        detail::Place<Offset, shape.bounds> result{
+    template <class Offset, MatrixShape shape, Side side>
+    WAVETILE_HOST_DEVICE constexpr Place<Offset, shape.bounds> place_of(
+        const Digits<axes_of(shape, side)>& digits) const {
+        Place<Offset, shape.bounds> result{
             .offset = digits.template dot<Offset>(sides[side].strides),
             .positions = {},
             .is_inside = digits.is_inside};
-        if constexpr (side == detail::batch_side) result.offset += static_cast<Offset>(origin);
+        if constexpr (side == batch_side) result.offset += static_cast<Offset>(origin);
         WAVETILE_UNROLL
         for (int i = 0; i < shape.bounds; ++i) {
             result.positions[i] = digits.template dot<Word>(sides[side].position_steps[i]);
-            if constexpr (side == detail::batch_side) result.positions[i] += origin_positions[i];
+            if constexpr (side == batch_side) result.positions[i] += origin_positions[i];
         }
         return result;
     }
 
     template <class Offset, int bounds>
-    WAVETILE_HOST_DEVICE constexpr bool contains(const detail::Place<Offset, bounds>& place) const {
+    WAVETILE_HOST_DEVICE constexpr bool contains(const Place<Offset, bounds>& place) const {
         bool is_valid = place.is_inside;
         WAVETILE_UNROLL
         for (int i = 0; i < bounds; ++i) is_valid = is_valid & (place.positions[i] < limits[i]);
@@ -150,7 +146,7 @@ struct MatrixMap {
 
     /// From a simplified matrix whose lengths and positions fit an `int`. `run_multiples` is
     /// indexed by side.
-    WAVETILE_NOINLINE static MatrixMap of(const detail::AffineMatrix& matrix,
+    WAVETILE_NOINLINE static MatrixMap of(const AffineMatrix& matrix,
                                           const Array<int, 3>& run_multiples = {1, 1, 1}) {
         MatrixMap map{
             .origin = matrix.origin.offset(), .origin_positions = {}, .limits = {}, .sides = {}};
@@ -160,9 +156,9 @@ struct MatrixMap {
             map.limits[bound] = bound < matrix.bounds ? static_cast<Word>(matrix.limits[bound]) : 1;
         }
         for (int s = 0; s < 3; ++s) {
-            const detail::AffineSide& side = matrix.sides[s];
-            detail::SideMap& mapped = map.sides[s];
-            mapped.indexer = detail::SideIndexer::of(side, run_multiples[s]);
+            const AffineSide& side = matrix.sides[s];
+            SideMap& mapped = map.sides[s];
+            mapped.indexer = SideIndexer::of(side, run_multiples[s]);
             mapped.steady_run = side.axes[0].is_bounded() ? 0 : mapped.indexer.run;
             for (int i = 0; i < side.count; ++i) {
                 mapped.strides[i] = side.axes[i].step.offset();
@@ -176,4 +172,4 @@ struct MatrixMap {
     }
 };
 
-}  // namespace wavetile
+}  // namespace wavetile::detail

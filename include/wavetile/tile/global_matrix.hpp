@@ -9,7 +9,7 @@ namespace wavetile {
 /// A batch of matrices in a kernel's arguments.
 struct GlobalMatrix {
     const void* data;
-    MatrixMap map;
+    detail::MatrixMap map;
 };
 
 /// On the host, for a kernel of the user's own. Each side must have fewer than 2^31 indices.
@@ -17,16 +17,16 @@ template <detail::AffineDescriptor View>
 GlobalMatrix global_matrix(const void* data, const View& view) {
     detail::AffineMatrix matrix = detail::fold(view);
     matrix.simplify();
-    return {data, MatrixMap::of(matrix)};
+    return {data, detail::MatrixMap::of(matrix)};
 }
+
+namespace detail {
 
 /// Stands where a descriptor could, and says that the `MatrixMap` alone gives the addresses.
 struct Affine {};
 
 /// The elements of a `NearWindow`'s tile must lie within this many bytes of its first.
 inline constexpr Word near_window_reach = 1U << 30;
-
-namespace detail {
 
 /// Through a descriptor of (row, column) or (batch, row, column).
 template <MatrixDescriptor View>

@@ -9,12 +9,16 @@
 
 namespace wavetile {
 
+namespace detail {
+
 /// Where one lane's first load lies in the tile. Load (`i`, `j`) is `i * rows_per_pass` further
 /// down and `j` further across.
 struct LaneOrigin {
     int row;
     int column;
 };
+
+}  // namespace detail
 
 template <class T, CopyPlan plan>
 struct RegisterTile {
@@ -36,7 +40,7 @@ struct RegisterTile {
     Array<Array<Vector<T, vector>, column_loads>, row_loads> loads;
 
     /// `thread` counts from 0 within the lanes that copy.
-    WAVETILE_HOST_DEVICE static constexpr LaneOrigin place_of(Word thread) {
+    WAVETILE_HOST_DEVICE static constexpr detail::LaneOrigin place_of(Word thread) {
         if constexpr (plan.by_rows()) {
             constexpr Word across = plan.lanes_across();
             return {.row = static_cast<int>(thread / across),
@@ -55,7 +59,7 @@ struct RegisterTile {
         const int height = plan.by_rows() ? 1 : vector;
         const int width = plan.by_rows() ? vector : column_loads;
         for (int thread = 0; thread < plan.threads; ++thread) {
-            const LaneOrigin origin = place_of(thread);
+            const detail::LaneOrigin origin = place_of(thread);
             for (int i = 0; i < row_loads * height * width; ++i) {
                 visit(thread,
                       origin.row + i / (height * width) * rows_per_pass + i / width % height,
@@ -65,8 +69,8 @@ struct RegisterTile {
     }
 
     /// `place_of` in a kernel. All lanes of the wave call it together.
-    WAVETILE_DEVICE static LaneOrigin origin_of(int thread) {
-        LaneOrigin origin = place_of(thread);
+    WAVETILE_DEVICE static detail::LaneOrigin origin_of(int thread) {
+        detail::LaneOrigin origin = place_of(thread);
         // Then the whole wave works on the same columns, and can locate them in scalar registers.
         if constexpr (!plan.by_rows() && run_down % plan.wave_size == 0) {
             origin.column = arch::wave_uniform(origin.column / column_loads) * column_loads;
@@ -75,7 +79,7 @@ struct RegisterTile {
     }
 
     template <SharedTile Tile>
-    WAVETILE_DEVICE void store_to(const Tile& tile, LaneOrigin origin, CallSite caller = {}) const {
+    WAVETILE_DEVICE void store_to(const Tile& tile, detail::LaneOrigin origin, CallSite caller = {}) const {
         static_assert(OneOf<typename Tile::Element, T> && Tile::rows == plan.rows &&
                           Tile::columns == plan.columns,
                       "the tile in LDS must have the register tile's type and size");
@@ -97,7 +101,7 @@ private:
     static constexpr int sharers = gcd(max(chunk_elements / write_length, 1), plan.lanes_across());
     static constexpr int run_down = sharers == 1 ? plan.lanes_down() : gcd(plan.lanes_down(), 8);
 
-    WAVETILE_DEVICE void store_transposed(const auto& tile, LaneOrigin origin, int i,
+    WAVETILE_DEVICE void store_transposed(const auto& tile, detail::LaneOrigin origin, int i,
                                           CallSite caller) const {
         WAVETILE_UNROLL
         for (int row = 0; row < vector; ++row) {

@@ -13,7 +13,7 @@ namespace wavetile {
 template <class T>
 struct OutputMatrix {
     T* data;
-    MatrixMap map;
+    detail::MatrixMap map;
 };
 
 template <class T>
@@ -38,13 +38,14 @@ template <SumLayout Layout, int rows, int columns, class T>
 WAVETILE_DEVICE void store_sums(const SumTile<Layout, rows, columns>& sums,
                                 const OutputMatrix<T>& matrix, int first_row, int first_column,
                                 int batch = 0, CallSite caller = {}) {
-    const MatrixMap& map = matrix.map;
-    const auto start = map.template place<UnsignedLong, MatrixShape{}, detail::batch_side>(batch);
+    constexpr detail::MatrixShape plain{};
+    const detail::MatrixMap& map = matrix.map;
+    const auto start = map.template place<UnsignedLong, plain, detail::batch_side>(batch);
     sums.for_each(arch::lane_index<Layout::wave_size>(), [&](int row, int column, auto sum) {
         const auto place =
             start +
-            map.template place<UnsignedLong, MatrixShape{}, detail::row_side>(first_row + row) +
-            map.template place<UnsignedLong, MatrixShape{}, detail::column_side>(first_column +
+            map.template place<UnsignedLong, plain, detail::row_side>(first_row + row) +
+            map.template place<UnsignedLong, plain, detail::column_side>(first_column +
                                                                                  column);
         if (place.is_inside) {
             arch::store<arch::Space::global>(arch::offset_by(matrix.data, place.offset),

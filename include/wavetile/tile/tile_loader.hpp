@@ -11,7 +11,7 @@ namespace wavetile {
 ///
 /// The default `Window` is for a matrix with one axis to a side. With `plan.vector` above 1, the
 /// contiguous side's length, the other's stride and the address must be whole vectors.
-template <class T, CopyPlan plan, class Window = NearWindow<T, plan, MatrixShape{}>>
+template <class T, CopyPlan plan, class Window = detail::NearWindow<T, plan, detail::MatrixShape{}>>
 class TileLoader {
 public:
     using Registers = RegisterTile<T, plan>;
@@ -20,7 +20,7 @@ public:
 
     /// For the whole block. `matrix` must outlive the loader.
     WAVETILE_DEVICE TileLoader(const GlobalMatrix& matrix, int first_row, int batch = 0)
-        : TileLoader(matrix, Affine{}, first_row, batch, arch::thread_index()) {}
+        : TileLoader(matrix, detail::Affine{}, first_row, batch, arch::thread_index()) {}
 
     /// `thread` counts from 0 within the lanes that load.
     WAVETILE_DEVICE TileLoader(const GlobalMatrix& matrix, const auto& view, int first_row,
@@ -46,7 +46,7 @@ public:
     }
 
 private:
-    LaneOrigin origin_;
+    detail::LaneOrigin origin_;
     Window window_;
     Registers tile_;
 };

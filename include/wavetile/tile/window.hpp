@@ -11,7 +11,7 @@
 #include "wavetile/tile/global_matrix.hpp"
 #include "wavetile/tile/register_tile.hpp"
 
-namespace wavetile {
+namespace wavetile::detail {
 
 /// Which tile of rows a window shows, and which lane is looking.
 struct WindowStart {
@@ -19,8 +19,6 @@ struct WindowStart {
     int first_row;
     LaneOrigin lane;
 };
-
-namespace detail {
 
 /// A row past the end repeats the last. A flag to mask it would cost AMD two scalar registers a
 /// row.
@@ -31,8 +29,6 @@ WAVETILE_DEVICE auto place_row(const MatrixMap& map, int row) {
     place.is_inside = true;
     return place;
 }
-
-}  // namespace detail
 
 /// The fast window. Only the wave's common base address has 64 bits, and it moves with the window,
 /// so the tensor may be of any size. The lanes' offsets and masks are worked out in `seek`, and
@@ -47,12 +43,12 @@ public:
                                const WindowStart& start)
         : map_(matrix.map),
           lane_column_(start.lane.column),
-          step_bytes_(static_cast<UnsignedLong>(map_.sides[detail::column_side].strides[0]) *
+          step_bytes_(static_cast<UnsignedLong>(map_.sides[column_side].strides[0]) *
                       plan.columns * sizeof(T)) {
         const auto batch =
-            map_.template place<UnsignedLong, shape, detail::batch_side>(start.batch);
+            map_.template place<UnsignedLong, shape, batch_side>(start.batch);
         const auto first =
-            map_.template place<UnsignedLong, shape, detail::row_side>(start.first_row);
+            map_.template place<UnsignedLong, shape, row_side>(start.first_row);
         // The base lies below the tile, because some offsets from its first element are negative.
         constexpr Word head_room = near_window_reach / sizeof(T);
         row_base_ = arch::offset_by(static_cast<const T*>(matrix.data),
@@ -66,20 +62,20 @@ public:
         WAVETILE_UNROLL
         for (int i = 0; i < Tile::row_loads; ++i) {
             const int row = first_row + i * Tile::rows_per_pass;
-            rows_[i] = from_base + detail::place_row<Word, shape, plan>(map_, row);
+            rows_[i] = from_base + place_row<Word, shape, plan>(map_, row);
         }
     }
 
     WAVETILE_DEVICE int seek(int first_column) {
         const MatrixMap& map = (&map_)[zero()];
-        const detail::SideMap& side = map.sides[detail::column_side];
-        const auto first = map.template split<shape, detail::column_side>(first_column);
+        const SideMap& side = map.sides[column_side];
+        const auto first = map.template split<shape, column_side>(first_column);
         const auto first_offset = first.template dot<UnsignedLong>(side.strides);
         base_ = arch::BufferBase(arch::offset_by(row_base_, first_offset));
         WAVETILE_UNROLL
         for (int j = 0; j < Tile::column_loads; ++j) {
             const int index = (first_column + lane_column_ + j) ^ zero();
-            Place column = map.template place<Word, shape, detail::column_side>(index);
+            Place column = map.template place<Word, shape, column_side>(index);
             column.offset -= static_cast<Word>(first_offset);
             WAVETILE_UNROLL
             for (int i = 0; i < Tile::row_loads; ++i) {
@@ -138,10 +134,10 @@ public:
                               const WindowStart& start)
         : matrix_(matrix), view_(view), start_(start) {
         if constexpr (is_affine) {
-            const Place batch = place<detail::batch_side>(matrix.map, start.batch);
+            const Place batch = place<batch_side>(matrix.map, start.batch);
             WAVETILE_UNROLL
             for (int i = 0; i < Tile::row_loads; ++i) {
-                rows_[i] = batch + detail::place_row<UnsignedLong, shape, plan>(matrix.map, row(i));
+                rows_[i] = batch + place_row<UnsignedLong, shape, plan>(matrix.map, row(i));
             }
         }
     }
@@ -158,7 +154,7 @@ public:
         WAVETILE_UNROLL
         for (int j = 0; j < Tile::column_loads; ++j) {
             const Place column =
-                is_affine ? place<detail::column_side>(matrix.map, column_ + j) : Place{};
+                is_affine ? place<column_side>(matrix.map, column_ + j) : Place{};
             WAVETILE_UNROLL
             for (int i = 0; i < Tile::row_loads; ++i) {
                 const Location<Long> location = locate(matrix.map, i, j, column);
@@ -178,7 +174,7 @@ private:
     static constexpr bool is_affine = OneOf<View, Affine>;
     using Place = detail::Place<UnsignedLong, shape.bounds>;
 
-    template <detail::Side side>
+    template <Side side>
     WAVETILE_DEVICE static Place place(const MatrixMap& map, int index) {
         return map.template place<UnsignedLong, shape, side>(index);
     }
@@ -196,7 +192,7 @@ private:
             if (row(i) >= map.rows() || column_ + j >= map.columns()) {
                 return {0, false};
             }
-            return detail::locate_element(view_, start_.batch, row(i), column_ + j);
+            return locate_element(view_, start_.batch, row(i), column_ + j);
         }
     }
 
@@ -207,4 +203,4 @@ private:
     Array<Place, Tile::row_loads> rows_{};
 };
 
-}  // namespace wavetile
+}  // namespace wavetile::detail

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "wavetile/op/group_launcher.hpp"
+#include "wavetile/op/grouped_gemm_launcher.hpp"
 #include "wavetile/tune/online_operation.hpp"
 
 namespace wavetile {
@@ -46,7 +46,7 @@ public:
         std::size_t workspace_bytes_ = 0;
     };
 
-    static Result<OnlineGroupedGemm> make(std::vector<GemmProblem> problems,
+    static Result<OnlineGroupedGemm> create(std::vector<GemmProblem> problems,
                                           const GemmOrders& orders, const std::string& input,
                                           const std::string& output) {
         const auto device = detail::backend::current_device();

@@ -19,16 +19,20 @@ struct Entry {
     bool operator==(const Entry&) const = default;
 };
 
+/// A line of a results file that holds no entry that this release can use.
+struct SkippedLine {
+    Long number = 0;  ///< From 1.
+    std::string reason{};
+};
+
+namespace results_detail {
+
 /// Of two searches for one key, a complete one is the better, and then the faster.
 inline bool is_better(const Entry& entry, const Entry& other) {
     if (entry.is_complete != other.is_complete) return entry.is_complete;
     return entry.milliseconds < other.milliseconds;
 }
 
-/// A line of a results file that holds no entry that this release can use.
-struct SkippedLine {
-    Long number = 0;  ///< From 1.
-    std::string reason{};
-};
+}  // namespace results_detail
 
 }  // namespace wavetile::tune

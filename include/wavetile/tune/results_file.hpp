@@ -67,7 +67,8 @@ public:
     /// status says why; this object still finds the entry, and tries it again with the next one.
     Status save(const Entry& entry) { return add({entry}, /*only_if_better=*/false); }
 
-    /// Saves each of `others` whose key has no entry yet, or a worse one by `is_better`.
+    /// Saves each of `others` whose key has no entry yet, or a worse one. A complete search
+    /// is better than one that was cut short, and then the faster is.
     Status merge(const std::vector<Entry>& others) { return add(others, /*only_if_better=*/true); }
 
     /// Why the file as a whole cannot be read, if it cannot. A missing file is no failure.
@@ -201,7 +202,7 @@ private:
         }
         for (const Entry& entry : entries) {
             const Entry* const known = look_up(entry.device, entry.problem);
-            if (!only_if_better || known == nullptr || is_better(entry, *known)) {
+            if (!only_if_better || known == nullptr || results_detail::is_better(entry, *known)) {
                 results_detail::replace_entry(unsaved_, entry);
             }
         }

@@ -59,7 +59,7 @@ void check_written(const TensorAttributes& tensor) {
         fail(ErrorCode::INVALID_VALUE, label_of(tensor) + " is an output, but is passed by value");
     }
     const std::string label = label_of(tensor);
-    if (const Status status = validate_output(shape_of(tensor), label.c_str()); !status) {
+    if (const Status status = wavetile::detail::validate_output(shape_of(tensor), label.c_str()); !status) {
         fail(ErrorCode::INVALID_VALUE, status.message());
     }
 }

@@ -2,7 +2,7 @@
 // allow.
 #pragma once
 
-#include "wavetile/kernel/group_table.hpp"
+#include "wavetile/kernel/grouped_gemm_table.hpp"
 #include "wavetile/op/binding.hpp"
 #include "wavetile/op/matrix_views.hpp"
 #include "wavetile/op/plan_state.hpp"

@@ -10,9 +10,9 @@ namespace wavetile::detail {
 /// A warpgroup stops a few steps from the end, until the one before it has started its last step.
 /// Baton `g` is the one that warpgroup `g` takes.
 template <int groups, int stages>
-class GroupRelay {
+class WarpgroupRelay {
 public:
-    WAVETILE_DEVICE GroupRelay(arch::Mbarrier* batons, int group)
+    WAVETILE_DEVICE WarpgroupRelay(arch::Mbarrier* batons, int group)
         : own_(batons + group), next_(batons + group + 1), group_(group) {}
 
     /// The steps for which all warpgroups multiply side by side.

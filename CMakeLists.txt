@@ -37,6 +37,8 @@ if(nlohmann_json_FOUND)
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/${source}>")
   target_link_libraries(wavetile_tune INTERFACE wavetile nlohmann_json::nlohmann_json)
   include(script/cmake/Graph.cmake)
+else()
+  message(STATUS "wavetile::tune and wavetile::graph are left out: they need nlohmann/json")
 endif()
 
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -3,6 +3,7 @@
 
 // IWYU pragma: begin_exports
 #include "wavetile/graph/device_memory.hpp"
+#include "wavetile/graph/elements.hpp"
 #include "wavetile/graph/graph.hpp"
 #include "wavetile/graph/log.hpp"
 #include "wavetile/graph/strides.hpp"

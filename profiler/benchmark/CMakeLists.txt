@@ -1,6 +1,9 @@
+add_subdirectory(graph)
+
 find_package(benchmark QUIET CONFIG)
 if(NOT benchmark_FOUND)
-  message(STATUS "wavetile-benchmark is left out: it needs Google Benchmark (libbenchmark-dev)")
+  message(STATUS "wavetile-benchmark and wavetile-layer-benchmark are left out: they need "
+                 "Google Benchmark (libbenchmark-dev)")
   return()
 endif()
 
@@ -34,9 +37,8 @@ foreach(target wavetile_bench wavetile-benchmark)
   endif()
 endforeach()
 if(NOT WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
-  wavetile_kernel_sources(wavetile_bench cases.cpp)
-  set_source_files_properties(cases.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  wavetile_kernel_sources(wavetile_bench default_operations.cpp)
+  set_source_files_properties(default_operations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 add_subdirectory(layers)
-add_subdirectory(graph)

@@ -59,12 +59,10 @@ void Arena::note_needs(const Problem& problem) {
     wanted_output_bytes_ = max(wanted_output_bytes_, placement.output_bytes);
 }
 
-bool Arena::expect(const Problem& problem) {
+void Arena::expect(const Problem& problem) {
     try {
         note_needs(problem);
-        return true;
-    } catch (const Failure&) {
-        return false;
+    } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the problem's turn reports it.
     }
 }
 

@@ -32,9 +32,8 @@ class Arena {
 public:
     explicit Arena(const Device& device) : device_(device) {}
 
-    /// Notes what a problem to come needs, so that each buffer is made only once. False if it is
-    /// too large for the machine.
-    bool expect(const Problem& problem);
+    /// Notes what a problem to come needs, so that each buffer is made only once.
+    void expect(const Problem& problem);
 
     ProblemTensors tensors_for(const Problem& problem);
     /// It may be larger than was asked, and lasts until the next call.

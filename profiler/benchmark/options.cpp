@@ -16,7 +16,7 @@ namespace {
 
 GivenOptions parse_benchmark_words(Words words) {
     return parse_options(
-        "wavetile-benchmark",
+        "wavetile-benchmark", "",
         "Verifies each problem, then times wavetile and the vendor's library in turn.\n"
         "Google Benchmark's flags work too, such as --benchmark_filter=REGEX.",
         {{"--set", "NAME,...", "The sets to run"},
@@ -54,10 +54,6 @@ void read_within(const GivenOptions& given, const std::string& name, Value least
 std::optional<BenchmarkOptions> read_benchmark_options(Words words) {
     GivenOptions given = parse_benchmark_words(words);
     if (given.asks_for_help) {
-        // The shared parser's usage line is that of a program with commands.
-        constexpr std::string_view commands = " COMMAND [ARGUMENTS]";
-        const std::size_t at = given.help.find(commands);
-        if (at != std::string::npos) given.help.erase(at, commands.size());
         fmt::print("{}", given.help);
         return std::nullopt;
     }

@@ -7,7 +7,7 @@
 #include <functional>
 #include <set>
 
-#include "benchmark/cases.hpp"
+#include "benchmark/default_operations.hpp"
 #include "host/command_line.hpp"
 #include "workload/workload_file.hpp"
 

@@ -32,7 +32,7 @@ std::string ratio_line(const char* label, const std::vector<TitledFigure>& ratio
     if (ratios.empty()) return "";
     double logarithms = 0;
     for (const TitledFigure& ratio : ratios) logarithms += std::log(ratio.value);
-    return fmt::format("  {}: geometric mean {:.3f} of {}, worst {:.3f} ({})\n", label,
+    return fmt::format("  {}: geometric mean {:.3f} of {}, least {:.3f} ({})\n", label,
                        std::exp(logarithms / static_cast<double>(ratios.size())), ratios.size(),
                        ratios.front().value, ratios.front().title);
 }

@@ -57,13 +57,13 @@ std::vector<Long> offsets_with_bits(const void* output, Long size, Bits mask) {
     return offsets;
 }
 
-/// Elements that are not finite, or in types that cannot show that, equal to the poison.
+/// Elements that are not finite, or in 8-bit floats, equal to the poison.
 std::vector<Long> suspect_offsets(const void* output, Long size,
                                   const reference::ElementType& type) {
     const auto scan = [&]<class Bits>(Bits all_ones) {
         const int mantissa_bits = type.stored_mantissa_bits;
         const auto exponent = static_cast<Bits>(all_ones >> 1 >> mantissa_bits << mantissa_bits);
-        const bool has_infinity = !type.is_integer() && sizeof(Bits) > 1;
+        const bool has_infinity = sizeof(Bits) > 1;
         return offsets_with_bits(output, size, has_infinity ? exponent : all_ones);
     };
     switch (type.facts.bytes) {
@@ -111,13 +111,28 @@ std::vector<reference::Comparison> Verifier::comparisons_at(
 
 reference::Verdict Verifier::verdict_on(const Call& call, Stream stream) {
     namespace backend = wavetile::detail::backend;
-    check(backend::fill(tensors_.output, 0xFF, tensors_.output_bytes));
-    call();
-    check(synchronize(stream));
-    check(backend::download(tensors_.host_output, tensors_.output, tensors_.output_bytes));
+    const auto run_over = [&](int fill, void* result) {
+        check(backend::fill(tensors_.output, fill, tensors_.output_bytes));
+        call();
+        check(synchronize(stream));
+        check(backend::download(result, tensors_.output, tensors_.output_bytes));
+    };
+    run_over(0xFF, tensors_.host_output);
 
     const reference::Shape& shape = operation_.output;
-    std::vector<Long> suspects = suspect_offsets(tensors_.host_output, shape.size(), *output_type_);
+    std::vector<Long> suspects;
+    if (output_type_->is_integer()) {
+        // Any integer may be a right result, so an unwritten one shows only by following the fill.
+        std::vector<Byte> over_zeros(tensors_.output_bytes);
+        run_over(0, over_zeros.data());
+        const auto* const over_ones = static_cast<const Byte*>(tensors_.host_output);
+        const int bytes = output_type_->facts.bytes;
+        for (Long i = 0; i < shape.size() && suspects.size() < 1024; ++i) {
+            if (over_zeros[i * bytes] != over_ones[i * bytes]) suspects.push_back(i);
+        }
+    } else {
+        suspects = suspect_offsets(tensors_.host_output, shape.size(), *output_type_);
+    }
     for (Long& suspect : suspects) suspect = index_at_offset(shape, suspect);
     if (sample_.empty()) sample_ = comparisons_at(affordable_sample(operation_));
     std::vector<reference::Comparison> comparisons = sample_;

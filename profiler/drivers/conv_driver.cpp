@@ -125,7 +125,7 @@ int read_algorithm(const ConvDriver& driver, const CommandLine& line) {
         throw Failure(line.argument("layout").stated() + ", but must be 0 (NCHW) or 1 (NHWC)");
     }
     const bool has_alias = driver.direction == ConvDirection::backward_data;
-    const Argument& given = line.argument("algo");
+    const DriverArgument& given = line.argument("algo");
     const Long number =
         has_alias && given.value == backward_alias ? backward_alias_meaning : given.value;
     if (!is_within<Long>(number, driver.algorithm_count())) {
@@ -235,7 +235,7 @@ Job conv_job(const ConvDriver& driver, const ConvPlanner& planner, const Command
     if (number != line["algo"]) job.warnings.emplace_back("algo 5 is taken as an alias of algo 1");
 
     std::optional<Long> grid_size;
-    if (const Argument* given = line.find("desired_grid_size")) grid_size = given->value;
+    if (const DriverArgument* given = line.find("desired_grid_size")) grid_size = given->value;
     if (algorithm.kernel.splits_k) {
         job.plan = [plan = job.plan, grid_size](const PlanOptions& options) {
             return plan_split(plan, options, grid_size);

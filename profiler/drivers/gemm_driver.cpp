@@ -40,7 +40,7 @@ Usage gemm_usage() {
 }
 
 int read_layout(const CommandLine& line) {
-    const Argument& layout = line.argument("layout");
+    const DriverArgument& layout = line.argument("layout");
     if (!is_within<Long>(layout.value, gemm_algorithm_count)) {
         throw Failure(layout.stated() + ", but must be from 0 to " +
                       std::to_string(gemm_algorithm_count - 1));

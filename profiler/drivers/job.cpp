@@ -15,7 +15,7 @@ namespace {
 
 /// If the tensors are too large, the largest size is the likeliest mistake.
 std::string largest_size(const Job& job, const CommandLine& line) {
-    const Argument* largest = &line.argument(job.size_arguments.front());
+    const DriverArgument* largest = &line.argument(job.size_arguments.front());
     for (const char* name : job.size_arguments) {
         if (line[name] > largest->value) largest = &line.argument(name);
     }

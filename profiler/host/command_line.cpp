@@ -20,7 +20,7 @@ std::vector<std::string> target_names() {
 }
 
 // CLI11's own conversion would take "0x10", and read "010" as 8.
-Argument read_integer(const Parameter& parameter, const std::string& text) {
+DriverArgument read_integer(const Parameter& parameter, const std::string& text) {
     const std::string name = parameter.name;
     const char* end = text.data() + text.size();
     Long value = 0;
@@ -76,15 +76,15 @@ std::size_t count_surplus(const std::vector<std::string>& words) {
 
 }  // namespace
 
-const Argument* CommandLine::find(std::string_view name) const {
-    for (const Argument& candidate : arguments) {
+const DriverArgument* CommandLine::find(std::string_view name) const {
+    for (const DriverArgument& candidate : arguments) {
         if (candidate.name == name) return &candidate;
     }
     return nullptr;
 }
 
-const Argument& CommandLine::argument(std::string_view name) const {
-    if (const Argument* found = find(name)) return *found;
+const DriverArgument& CommandLine::argument(std::string_view name) const {
+    if (const DriverArgument* found = find(name)) return *found;
     throw Failure(std::string(name) + " is missing");
 }
 
@@ -155,12 +155,20 @@ std::string usual_type_name(const std::string& text) {
     return text.starts_with("int") ? 'i' + text.substr(3) : text;
 }
 
-GivenOptions parse_options(const std::string& program, const std::string& summary,
-                           const std::vector<Option>& options, Words words) {
+Long count_in(const std::string& name, const std::string& text, Long least) {
+    int count = 0;
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (error == std::errc() && stop == text.data() + text.size() && count >= least) return count;
+    throw Failure(name + " is \"" + text + "\", but must be a whole number from " +
+                  std::to_string(least) + " to " + std::to_string(int_max));
+}
+
+GivenOptions parse_options(const std::string& program, const std::string& other_words,
+                           const std::string& summary, const std::vector<Option>& options,
+                           Words words) {
     CLI::App app(summary, program);
     app.allow_extras()->set_help_flag();
     app.get_formatter()->column_width(24);
-    app.get_formatter()->label("OPTIONS", "OPTIONS] COMMAND [ARGUMENTS");
     GivenOptions given;
     app.add_flag("-h,--help", given.asks_for_help, "Print this, or a command's arguments");
     std::vector<std::string> texts(options.size());
@@ -182,6 +190,11 @@ GivenOptions parse_options(const std::string& program, const std::string& summar
     }
     given.rest = app.remaining();
     given.help = app.help();
+    constexpr std::string_view usage_end = "[OPTIONS]";
+    if (const auto at = given.help.find(usage_end);
+        at < given.help.size() && !other_words.empty()) {
+        given.help.insert(at + usage_end.size(), ' ' + other_words);
+    }
     return given;
 }
 

@@ -33,7 +33,7 @@ struct Usage {
     std::string example{};
 };
 
-struct Argument {
+struct DriverArgument {
     std::string name;
     Long value;
 
@@ -42,7 +42,7 @@ struct Argument {
 };
 
 struct CommandLine {
-    std::vector<Argument> arguments;
+    std::vector<DriverArgument> arguments;
     /// An index into `Usage::types`.
     std::size_t type = 0;
     std::optional<Target> target{};
@@ -51,8 +51,8 @@ struct CommandLine {
     std::string capture_directory{};
 
     /// Null for an optional argument that was not given.
-    const Argument* find(std::string_view name) const;
-    const Argument& argument(std::string_view name) const;
+    const DriverArgument* find(std::string_view name) const;
+    const DriverArgument& argument(std::string_view name) const;
     Long operator[](std::string_view name) const { return argument(name).value; }
 };
 
@@ -75,10 +75,14 @@ struct GivenOptions {
     std::string help;
 };
 
-/// For a program whose other words, flags included, are not its own to parse.
-GivenOptions parse_options(const std::string& program, const std::string& summary,
-                           const std::vector<Option>& options, Words words);
+/// For a program whose other words, flags included, are not its own to parse. The usage line ends
+/// with `other_words`.
+GivenOptions parse_options(const std::string& program, const std::string& other_words,
+                           const std::string& summary, const std::vector<Option>& options,
+                           Words words);
 
+/// The value of the option `name`, from `least` up to the largest `int`.
+Long count_in(const std::string& name, const std::string& text, Long least);
 /// The value of `--target`.
 Target read_target(const std::string& text);
 /// Ours for another library's spelling: fp16, fp32, fp64, int8.

@@ -45,9 +45,9 @@ reference::Verdict verdict_on(const Tensor& output, const reference::Definition&
 
 template <class Index>
 LayerSteps pooling_steps(const PoolProblem<2>& problem, const LayerSite& site) {
-    const bool is_max = problem.mode == PoolMode::max;
-    const Tensor& winners =
-        site.add(reference::element_type<Index>, is_max ? site.y.shape : TensorShape::packed({0}));
+    const bool keeps_winners = problem.mode == PoolMode::max && site.dy != nullptr;
+    const Tensor& winners = site.add(reference::element_type<Index>,
+                                     keeps_winners ? site.y.shape : TensorShape::packed({0}));
     LayerSteps steps{layer_step(
         "PoolFwd", {&site.x, &site.y, &winners},
         [problem, site, &winners]<class T>(T) {
@@ -151,9 +151,13 @@ Step norm_forward_step(const BatchNormLayer& norm, const LayerSite& site, const 
         return Verdicts{verdict_on(site.y, expected.y), running(running_mean, expected.mean),
                         running(running_variance, expected.unbiased_variance)};
     };
-    return layer_step("BnFwd",
-                      {&site.x, &site.y, &kept.scale, &bias, &running_mean, &running_variance},
-                      make, verify);
+    Step step = layer_step("BnFwd",
+                           {&site.x, &site.y, &kept.scale, &bias, &running_mean, &running_variance},
+                           make, verify);
+    if (norm.saves_statistics) {
+        step.tensors.insert(step.tensors.end(), {&kept.mean, &kept.inverse_deviation});
+    }
+    return step;
 }
 
 Step norm_backward_step(const BatchNormLayer& norm, const LayerSite& site,
@@ -177,8 +181,10 @@ Step norm_backward_step(const BatchNormLayer& norm, const LayerSite& site,
     const auto verify = [=, &dscale, &dbias] {
         return gradient_verdicts(reference::Normalisation(norm.problem), site, kept, dscale, dbias);
     };
-    return layer_step("BnBwd", {&site.x, site.dy, site.dx, &kept.scale, &dscale, &dbias}, make,
-                      verify);
+    return layer_step("BnBwd",
+                      {&site.x, site.dy, site.dx, &kept.scale, &kept.mean, &kept.inverse_deviation,
+                       &dscale, &dbias},
+                      make, verify);
 }
 
 }  // namespace
@@ -286,7 +292,7 @@ LayerSteps steps_of(const LayerNormProblem& problem, const LayerSite& site) {
                            site.add(floats, problem.statistics())};
     const Tensor& bias = site.add(type, problem.parameters(), Interval{-0.5, 0.5});
     LayerSteps steps{layer_step(
-        "LayerNormFwd", {&site.x, &site.y, &kept.scale, &bias},
+        "LayerNormFwd", {&site.x, &site.y, &kept.scale, &bias, &kept.mean, &kept.inverse_deviation},
         [=, &bias]<class T>(T) {
             return launcher<LayerNormForward<T, T, Online>>(
                 problem, {site.x, kept.scale, bias, site.y, kept.mean, kept.inverse_deviation});
@@ -301,7 +307,9 @@ LayerSteps steps_of(const LayerNormProblem& problem, const LayerSite& site) {
     const Tensor& dscale = site.add(type, problem.parameters());
     const Tensor& dbias = site.add(type, problem.parameters());
     steps.backward.push_back(layer_step(
-        "LayerNormBwd", {&site.x, site.dy, site.dx, &kept.scale, &dscale, &dbias},
+        "LayerNormBwd",
+        {&site.x, site.dy, site.dx, &kept.scale, &kept.mean, &kept.inverse_deviation, &dscale,
+         &dbias},
         [=, &dscale, &dbias]<class T>(T) {
             return launcher<LayerNormBackward<T, T, Online>>(
                 problem, {site.x, *site.dy, kept.scale, kept.mean, kept.inverse_deviation, *site.dx,

@@ -62,6 +62,8 @@ public:
             check(synchronize(stream.get()));
             if (options_.verifies) judge(steps_[i].step.verify(session.device().target), result(i));
             replays.push_back(checked(detail::Replay::record(queue, stream.get())));
+            // A graph's first replay includes its upload.
+            if (!session.device().is_emulated) checked(replays.back().milliseconds());
         });
 
         constexpr Long warm_up_passes = 5;
@@ -80,7 +82,7 @@ public:
         for (std::size_t i = 0; i < steps_.size(); ++i) {
             if (i >= first_timed_) session.add(reports_[i].figures);
             if (result(i).outcome == Measurement::Outcome::wrong) {
-                session.add_error(place_of(i) + result(i).reason);
+                session.add_fault(place_of(i) + result(i).reason);
             } else if (options_.verifies && result(i).outcome != Measurement::Outcome::verified) {
                 warn(place_of(i) + result(i).reason);
             }

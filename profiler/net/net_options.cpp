@@ -1,7 +1,6 @@
 #include "net/net_options.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "host/command_line.hpp"
 
@@ -56,17 +55,9 @@ GivenOptions given_options(Words words) {
     std::vector<char*> pointers;
     pointers.reserve(texts.size());
     for (std::string& text : texts) pointers.push_back(text.data());
-    return parse_options("wavetile-profiler net",
+    return parse_options("wavetile-profiler net", "FILE",
                          "Times each layer of a network that one of DNNMark's files describes.",
                          known_options(), pointers);
-}
-
-Long count_in(const std::string& name, const std::string& text, Long least) {
-    int count = 0;
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-    if (error == std::errc() && stop == text.data() + text.size() && count >= least) return count;
-    throw Failure(name + " is \"" + text + "\", but must be a whole number from " +
-                  std::to_string(least) + " to " + std::to_string(int_max));
 }
 
 std::size_t choice_in(const std::string& name, const std::string& text,
@@ -112,12 +103,7 @@ NetOptions parse_net_options(Words words) {
     const GivenOptions given = given_options(words);
     NetOptions options;
     if (given.asks_for_help) {
-        // The other commands' usage line does not fit this one.
-        const std::string usual = "COMMAND [ARGUMENTS]";
-        std::string& help = options.common.help = given.help;
-        if (const auto at = help.find(usual); at < help.size()) {
-            help.replace(at, usual.size(), "FILE");
-        }
+        options.common.help = given.help;
         return options;
     }
     for (const char* word : words) {

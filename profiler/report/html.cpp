@@ -44,17 +44,6 @@ std::string outcome_cell(const Measurement& measurement) {
     return fmt::format(R"(<td class="text {0}">{0}</td>)", name_of(measurement.outcome));
 }
 
-std::size_t count_faults(const ProblemReport& problem) {
-    std::size_t faults = 0;
-    for (const Measurement& measurement : problem.measurements) {
-        if (measurement.outcome == Measurement::Outcome::wrong ||
-            measurement.outcome == Measurement::Outcome::failed) {
-            ++faults;
-        }
-    }
-    return faults;
-}
-
 class Page {
 public:
     explicit Page(const Report& report)
@@ -86,7 +75,7 @@ private:
         std::size_t faults = 0;
         double flops = 0;
         for (const ProblemReport& problem : report_.problems) {
-            faults += count_faults(problem);
+            faults += problem.fault_count();
             if (!is_known(total_milliseconds(problem))) continue;
             ++timed;
             if (is_known(problem.flops)) flops += problem.flops * problem.count;
@@ -170,7 +159,7 @@ private:
         const Measurement* const best = best_of(problem);
         const std::size_t count = problem.measurements.size();
         std::string heading = fmt::format("{} solution{}", count, count == 1 ? "" : "s");
-        if (const std::size_t faults = count_faults(problem); faults > 0) {
+        if (const std::size_t faults = problem.fault_count(); faults > 0) {
             heading += fmt::format(R"( · <span class="wrong">{} wrong or failed</span>)", faults);
         }
         if (best != nullptr) heading += " · best: " + markup_text(best->solution);

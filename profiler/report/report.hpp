@@ -1,6 +1,7 @@
 // What a run of the profiler found, and the files that show it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <map>
@@ -21,6 +22,8 @@ struct Measurement {
     std::string reason{};
     double milliseconds = 0;  ///< 0 if it was not timed.
     std::size_t workspace_bytes = 0;
+
+    bool is_fault() const { return outcome == Outcome::wrong || outcome == Outcome::failed; }
 };
 
 struct ProblemReport {
@@ -37,6 +40,8 @@ struct ProblemReport {
     std::optional<std::size_t> best{};  ///< An index into `measurements`.
     Origin origin = Origin::measured;
     std::string instantiation{};  ///< The C++ that names the best solution.
+
+    Long fault_count() const { return std::ranges::count_if(measurements, &Measurement::is_fault); }
 };
 
 /// Any text in it may hold any bytes.

@@ -1,6 +1,7 @@
 #include "tool/dialects.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/failure.hpp"
 #include "host/tensors.hpp"
@@ -96,7 +97,7 @@ void DialectPrinter::print_measurement(const Measurement& measurement) const {
                                             : "{} does not support this problem\n"),
             measurement.solution);
         fmt::print("    because {}\n", reason);
-    } else if (measurement.outcome == failed || measurement.outcome == wrong) {
+    } else if (measurement.is_fault()) {
         static_cast<void>(std::fflush(stdout));
         fmt::print(stderr, "{}: {}\n", measurement.solution, reason);
     } else {

@@ -59,7 +59,7 @@ public:
         : options_(options), file_(file), session_(options), journal_(identity()) {}
 
     int run() {
-        for (const ReadError& error : file_.errors) session_.add_error(error.text());
+        for (const ReadError& error : file_.errors) session_.add_bad_input(error.text());
         fmt::print("device: {}\n", session_.device().name);
         if (options_.lists_instances) return list_solutions();
         if (options_.starts_afresh) journal_.remove();
@@ -145,22 +145,24 @@ private:
 
     void run_entry(const WorkloadEntry& entry) {
         const std::string title = entry.origin + ": " + describe(entry.request.workload);
+        ProblemReport report;
         try {
-            ProblemReport report = measure(entry.request);
-            report.source = entry.origin;
-            report.count = entry.count;
-            for (const Measurement& measurement : report.measurements) {
-                if (measurement.outcome == Measurement::Outcome::wrong ||
-                    measurement.outcome == Measurement::Outcome::failed) {
-                    session_.add_error(title + ": " + measurement.solution + ": " +
-                                       measurement.reason);
-                }
-            }
-            if (const Measurement* best = best_of(report)) print_result(title, report, *best);
-            session_.add(std::move(report));
+            report = measure(entry.request);
         } catch (const Failure& failure) {
-            session_.add_error(title + ": " + failure.what());
+            report = {.problem = describe(entry.request.workload),
+                      .measurements = {
+                          {.outcome = Measurement::Outcome::failed, .reason = failure.what()}}};
         }
+        report.source = entry.origin;
+        report.count = entry.count;
+        for (const Measurement& measurement : report.measurements) {
+            if (!measurement.is_fault()) continue;
+            const std::string& name = measurement.solution;
+            session_.add_fault(title + ": " + name + (name.empty() ? "" : ": ") +
+                               measurement.reason);
+        }
+        if (const Measurement* best = best_of(report)) print_result(title, report, *best);
+        session_.add(std::move(report));
     }
 
     std::string time_text(double milliseconds) const {

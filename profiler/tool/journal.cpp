@@ -37,6 +37,8 @@ std::optional<Journal::Record> Journal::find(const std::string& problem) {
 void Journal::add(const ProblemReport& problem) {
     const Measurement* best = best_of(problem);
     if (best == nullptr || best->outcome != Measurement::Outcome::verified) return;
+    // Only the best is recorded, so a resumed run would forget the faults.
+    if (problem.fault_count() > 0) return;
     const Status saved = file_.save({.device = name_of(problem.origin),
                                      .problem = problem.problem,
                                      .solution = best->solution,

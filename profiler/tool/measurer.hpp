@@ -38,7 +38,8 @@ public:
     void compile(const std::string& solution) const { solver_.compile_ahead({solution}); }
 
     ProblemReport measure_one(const std::string& solution, ProblemReport::Origin origin);
-    /// Stores the best, if every solution was verified and timed.
+    /// Stores the best if it was timed, and verified on inputs that are not all zeros, with no
+    /// epilogue, split factor or workspace limit.
     ProblemReport sweep(const Listener& listener);
     /// The library's search. Its winner is stored once the host's reference agrees with it too.
     ProblemReport search(std::optional<double> seconds);

@@ -84,8 +84,9 @@ Operands::Operands(const Request& request, const Device& device)
     }
     spare_bytes_ = spare_device_bytes(need, device, "the problem is too large") / 2;
 
-    const Initialization values =
-        request.settings.initialization.value_or(usual_values(*types.input));
+    Initialization values = request.settings.initialization.value_or(usual_values(*types.input));
+    // Reals below 1 would round to zeros, on which any kernel passes.
+    if (types.input->is_integer() && !values.whole_numbers) values = usual_values(*types.input);
     UnsignedLong seed = 0;
     const auto addend = [&](Long size) {
         const Initialization usual = usual_values(*types.output);

@@ -129,7 +129,8 @@ Options parse_profiler_options(Words words) {
     std::vector<Option> plain;
     plain.reserve(known.size());
     for (const ProfilerOption& entry : known) plain.push_back(entry.option);
-    const GivenOptions given = parse_options("wavetile-profiler", profiler_summary(), plain, words);
+    const GivenOptions given =
+        parse_options("wavetile-profiler", "COMMAND [ARGUMENTS]", profiler_summary(), plain, words);
 
     Options options;
     options.words = given.rest;

@@ -18,6 +18,16 @@ Device device_for(const Options& options) {
     return select_device(options.target);
 }
 
+/// Neither need exist yet.
+bool is_same_file(const std::filesystem::path& first, const std::filesystem::path& second) {
+    std::error_code ignored;
+    const auto resolved = [&](const std::filesystem::path& path) {
+        return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+    };
+    return std::filesystem::equivalent(first, second, ignored) ||
+           (!resolved(first).empty() && resolved(first) == resolved(second));
+}
+
 /// From the makers' data sheets, for dense matrices. Other devices' plots have no roofs.
 void add_peaks(Report& report) {
     struct Peaks {
@@ -57,12 +67,11 @@ Session::Session(const Options& options)
     for (const auto* file : {&options.csv_file, &options.json_file, &options.html_file}) {
         if (file->empty()) continue;
         std::error_code ignored;
-        if (std::filesystem::equivalent(*file, results_.back(), ignored)) {
+        if (is_same_file(*file, results_.back())) {
             throw Failure("a report would overwrite the tuning results in " + file->string());
         }
         for (const std::string& word : options.words) {
-            if (std::filesystem::is_regular_file(word, ignored) &&
-                std::filesystem::equivalent(*file, word, ignored)) {
+            if (std::filesystem::is_regular_file(word, ignored) && is_same_file(*file, word)) {
                 throw Failure("a report would overwrite the input " + word);
             }
         }
@@ -84,19 +93,19 @@ Measurer Session::measurer_for(Request request) const {
 }
 
 void Session::add(ProblemReport problem) {
-    has_failure_ |= !problem.best;
-    for (const Measurement& measurement : problem.measurements) {
-        has_failure_ |= measurement.outcome == Measurement::Outcome::wrong ||
-                        measurement.outcome == Measurement::Outcome::failed;
-    }
+    has_failure_ |= !problem.best || problem.fault_count() > 0;
     report_.problems.push_back(std::move(problem));
 }
 
-void Session::add_error(const std::string& error) {
+void Session::add_fault(const std::string& error) {
     static_cast<void>(std::fflush(stdout));
     fmt::print(stderr, "{}\n", printable_text(error));
-    report_.errors.push_back(error);
     has_failure_ = true;
+}
+
+void Session::add_bad_input(const std::string& error) {
+    add_fault(error);
+    report_.errors.push_back(error);
 }
 
 int Session::finish() const {

@@ -20,8 +20,10 @@ public:
     Measurer measurer_for(Request request) const;
 
     void add(ProblemReport problem);
-    /// It also goes to stderr.
-    void add_error(const std::string& error);
+    /// Each prints the error and makes the exit status a failure. Bad input also goes to the
+    /// reports.
+    void add_fault(const std::string& error);
+    void add_bad_input(const std::string& error);
 
     /// Writes the reports, and gives the exit status.
     int finish() const;

@@ -69,7 +69,10 @@ void Shard::read(const std::string& text) {
 
 std::filesystem::path Shard::own_file(const std::filesystem::path& path) const {
     std::error_code ignored;
-    if (count == 1 || path.empty() || std::filesystem::is_other(path, ignored)) return path;
+    // Such as /dev/stdout, which leads to a regular file when the output is redirected.
+    const bool is_stream = path.parent_path() == "/dev" || path.parent_path() == "/dev/fd" ||
+                           std::filesystem::is_other(path, ignored);
+    if (count == 1 || path.empty() || is_stream) return path;
     return path.parent_path() /
            (path.stem().string() + std::string(shard_mark) + std::to_string(index) + "-of-" +
             std::to_string(count) + path.extension().string());
@@ -78,8 +81,9 @@ std::filesystem::path Shard::own_file(const std::filesystem::path& path) const {
 void Shard::select_gpu() const {
 #if !defined(WAVETILE_BACKEND_EMULATOR)
     int gpus = 0;
-    if (!local_rank || WAVETILE_GPU(GetDeviceCount)(&gpus) != WAVETILE_GPU(Success) || gpus == 0)
+    if (!local_rank || WAVETILE_GPU(GetDeviceCount)(&gpus) != WAVETILE_GPU(Success) || gpus == 0) {
         return;
+    }
     check(detail::backend::checked(WAVETILE_GPU(SetDevice)(*local_rank % gpus),
                                    "selecting the rank's GPU"));
 #endif

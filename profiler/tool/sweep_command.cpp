@@ -54,7 +54,7 @@ int sweep_command(const Options& options) {
     }
     Session session(options);
     for (const Request& request : requests) {
-        if (options.lists_instances || request.settings.list_instances) {
+        if (options.lists_instances) {
             fmt::print("{}\n", describe(request.workload));
             print_solutions(session.measurer_for(request).solutions());
         } else {

@@ -75,7 +75,7 @@ CkOperation ck_gemm_operation(const std::string& name) {
         operation.required =
             "dtype layout verify init log time Ms Ns Ks StrideAs StrideBs StrideCs";
         operation.endings = {"", "KBatch", "KBatch warmup iters"};
-        operation.split_factors = {1, 2, 4, 8, 12, 16, 20, 24, 32, 48, 64};
+        operation.split_factors = {1};
         return operation;
     }
     operation.required += " KBatch";
@@ -372,7 +372,6 @@ Request parse_ck_profiler(const std::string& operation, std::span<const std::str
     check_valid(request.workload);
 
     request.settings = ck_settings(arguments, facts);
-    request.settings.list_instances = flags.is_on("--list-instances");
     if (flags.has("--instance")) choose_instance(request.settings, flags, "--instance");
     return request;
 }
@@ -405,10 +404,11 @@ std::string ck_profiler_usage(const std::string& operation) {
             "  0: A[M,K] B[K,N]\n  1: A[M,K] B[N,K]\n  2: A[K,M] B[K,N]\n  3: A[K,M] B[N,K]\n"
             "Strides count elements, and a negative one means packed.\n";
     }
-    if (operation == "grouped_gemm") text += "Ms to StrideCs are lists, such as 256,512.\n";
+    const bool is_grouped = operation == "grouped_gemm";
+    if (is_grouped) text += "Ms to StrideCs are lists, such as 256,512. KBatch is at most 1.\n";
     if (operation == "grouped_conv_fwd") text += "index is 0 or 1, and may be left out.\n";
     for (const char* name : {"KBatch", "SplitK"}) {
-        if (text.find(name) == std::string::npos) continue;
+        if (is_grouped || text.find(name) == std::string::npos) continue;
         text += std::string(name) + " is the split-K factor. Zero or less tries several.\n";
     }
     return text +

@@ -54,7 +54,6 @@ struct RunSettings {
     Long instance_index = 0;
     std::string instance_name;
     /// Name the instances that can take the problem, and run nothing.
-    bool list_instances = false;
 };
 
 /// `table` is a row of a CSV file, which has no output format of its own.

@@ -7,28 +7,10 @@
 #include <cmath>
 
 #include "host/failure.hpp"
+#include "host/utf8.hpp"
 
 namespace wavetile::profiler {
 namespace {
-
-/// The bytes in the printable UTF-8 character at the start of `text`, or 0 if none is there.
-std::size_t printable_length(std::string_view text) {
-    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-    if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7F ? 1 : 0;
-    const std::size_t length = byte(0) >= 0xF0 ? 4 : byte(0) >= 0xE0 ? 3 : 2;
-    if (byte(0) < 0xC2 || byte(0) > 0xF4 || text.size() < length) return 0;
-    unsigned code = byte(0) & (0x7FU >> length);
-    for (std::size_t i = 1; i < length; ++i) {
-        if ((byte(i) & 0xC0U) != 0x80) return 0;
-        code = code << 6U | (byte(i) & 0x3FU);
-    }
-    // Below U+00A0 lies a second block of controls.
-    const unsigned least = length == 2 ? 0xA0 : length == 3 ? 0x800 : 0x10000;
-    const bool is_character = code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-    const bool moves_text =
-        (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    return code >= least && is_character && !moves_text ? length : 0;
-}
 
 /// `from_chars` takes no plus sign.
 std::string_view without_plus(std::string_view text) {
@@ -88,9 +70,9 @@ bool is_one_of(std::string_view word, std::string_view names) {
 std::string printable(std::string_view text) {
     std::string result;
     while (!text.empty()) {
-        const std::size_t length = printable_length(text);
-        result += length > 0 ? text.substr(0, length) : "?";
-        text.remove_prefix(std::max<std::size_t>(length, 1));
+        const Character character = first_character(text);
+        result += character.is_printable() ? text.substr(0, character.length) : "?";
+        text.remove_prefix(character.length);
     }
     return result;
 }

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "host/failure.hpp"
-#include "wavetile/core/number.hpp"
+#include "host/tensors.hpp"
 #include "wavetile/problem/conv_validation.hpp"
 #include "wavetile/problem/gemm_validation.hpp"
 #include "workload/conv_shape.hpp"
@@ -14,15 +14,7 @@
 namespace wavetile::profiler {
 namespace {
 
-double element_bytes(const std::string& type) {
-    constexpr auto every_type = []<class... Types>(detail::NumberList<Types...>) {
-        return std::array{number_facts<Types>...};
-    }(detail::AllNumbers{});
-    for (const NumberFacts& facts : every_type) {
-        if (type == facts.name) return facts.bytes;
-    }
-    throw Failure("there is no type named " + echoed(type));
-}
+double element_bytes(const std::string& type) { return element_type_named(type).facts.bytes; }
 
 std::string types_text(const ElementTypes& types) {
     return types.input == types.output ? types.input : types.input + "->" + types.output;

@@ -158,11 +158,6 @@ private:
         try {
             std::vector<std::size_t> positions;
             for (Request& request : parse_command(command.words, command.author)) {
-                // In a log it is the index of another library's kernel.
-                if (request.settings.choice == InstanceChoice::by_index) {
-                    request.settings.choice = InstanceChoice::sweep;
-                    request.settings.instance_index = 0;
-                }
                 positions.push_back(add(std::move(request)));
             }
             if (known_commands_.size() < most_workloads) known_commands_[key] = positions;

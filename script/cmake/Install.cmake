@@ -1,5 +1,6 @@
 # `cmake --install`: the headers, the packages, and whichever of the graph library and the programs
-# have been built. Nothing in it names the source tree, the build or the prefix.
+# have been built. Nothing in it names the source tree, the build or the prefix, except
+# build_settings.hpp, which says where to look first for a compiler.
 
 include(CMakePackageConfigHelpers)
 
@@ -8,7 +9,8 @@ set(package_directory lib/cmake/wavetile)
 set(compat_directory lib/wavetile/compat)
 set(packages "${PROJECT_BINARY_DIR}/packages")
 
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}"
+        REGEX "/graph/source$" EXCLUDE)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/generated/wavetile" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 

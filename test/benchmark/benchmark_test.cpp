@@ -59,7 +59,8 @@ TEST_F(BenchmarkProgram, ReportsAFailureAndGoesOn) {
 
     EXPECT_EQ(table[1]["problem"], "32x16x64 tn");
     EXPECT_EQ(table[1]["error"], "");
-    EXPECT_EQ(table[1]["peer_ms"], "");
+    EXPECT_EQ(table[1].at("peer_ms"), "");
+    ASSERT_NE(table[1].at("solution"), "");
     for (const char* figure : {"ms", "untuned_ms", "floor_ms", "host_us", "launches"}) {
         EXPECT_GT(std::stod(table[1][figure]), 0) << figure;
     }
@@ -161,7 +162,7 @@ TEST(BenchmarkSummary, LeavesOutWhatWasNotMeasured) {
                      {"behind", {.milliseconds = 2, .peer_milliseconds = 1}},
                      {"alone", {.milliseconds = 2, .host_microseconds = 7, .peer_error = "none"}}}};
     const std::string summary = profiler::summary_of(set);
-    EXPECT_THAT(summary, HasSubstr("geometric mean 2.000 of 2, worst 0.500 (behind)"));
+    EXPECT_THAT(summary, HasSubstr("geometric mean 2.000 of 2, least 0.500 (behind)"));
     EXPECT_THAT(summary, HasSubstr("7.0 us (alone)"));
     EXPECT_THAT(summary, testing::Not(HasSubstr("untuned")));
 }

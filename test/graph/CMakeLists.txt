@@ -20,12 +20,12 @@ endforeach()
 
 set(harness harness.cpp host_evaluation.cpp)
 wavetile_add_test(graph_test GPU_SHARDS 5
-  SOURCES ${harness} misuse_test.cpp nodes_test.cpp planning_test.cpp plugin_test.cpp
+  SOURCES ${harness} log_test.cpp misuse_test.cpp nodes_test.cpp planning_test.cpp plugin_test.cpp
           random_graphs_test.cpp serialisation_test.cpp stored_result.cpp
   LIBRARIES wavetile::graph nlohmann_json::nlohmann_json)
 add_dependencies(graph_test example_plugin faulty_plugin)
 wavetile_add_test(graph_conversions_test PER_TARGET LABELS full
-  SOURCES ${harness} conversions_test.cpp LIBRARIES wavetile::graph)
+  SOURCES ${harness} conversions_test.cpp tuning_test.cpp LIBRARIES wavetile::graph)
 foreach(test graph_test graph_conversions_test)
   _wavetile_compile_quickly(${test})
   # The tests here share compiled kernels, and keep them from one run to the next.

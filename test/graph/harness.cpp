@@ -109,7 +109,7 @@ PlanSummary first_plan_of(Graph& graph, HeuristicMode heuristic) {
 Trial::Trial(const Graph& graph, std::uint64_t seed) : graph_(graph) {
     wavetile::test::Random random(seed);
     std::set<TensorPointer> seen;
-    for (const Node& node : graph.description().nodes) {
+    for (const detail::Node& node : graph.description().nodes) {
         for (const auto& [slot, tensor] : node.inputs) {
             if (!seen.insert(tensor).second) continue;
             fill(*tensor, &(inputs_[tensor] = random_values(*tensor, random)));
@@ -126,17 +126,19 @@ void Trial::fill(const TensorAttributes& tensor, const Dense* values) {
     Sizes last = tensor.get_dim();
     for (std::int64_t& length : last) --length;
     Buffer& buffer = buffers_[tensor.get_uid()];
-    buffer.host.assign(byte_offset(tensor, last) + guard_bytes, poison);
+    // An input is no better aligned than it says.
+    const std::int64_t shift = values != nullptr ? tensor.get_alignment() % 16 : 0;
+    buffer.host.assign(shift + byte_offset(tensor, last) + guard_bytes, poison);
     if (values != nullptr) {
         for_each_index(tensor.get_dim(), [&](const Sizes& index) {
-            store_element(tensor.get_data_type(), &buffer.host[byte_offset(tensor, index)],
+            store_element(tensor.get_data_type(), &buffer.host[shift + byte_offset(tensor, index)],
                           (*values)[index]);
         });
     }
     need(buffer.device.allocate(buffer.host.size()));
     need(buffer.device.upload(buffer.host.data()));
-    pointers[tensor.get_uid()] =
-        tensor.get_is_pass_by_value() ? buffer.host.data() : buffer.device.data();
+    void* const start = tensor.get_is_pass_by_value() ? buffer.host.data() : buffer.device.data();
+    pointers[tensor.get_uid()] = static_cast<char*>(start) + shift;
 }
 
 void* Trial::workspace(std::int64_t bytes) {
@@ -188,7 +190,7 @@ testing::AssertionResult Trial::matches_host() {
     }
     std::map<TensorPointer, Dense> known = inputs_;
     std::map<TensorPointer, double> magnitudes;
-    for (const Node& node : graph_.description().nodes) {
+    for (const detail::Node& node : graph_.description().nodes) {
         DenseSlots operands;
         double magnitude = 0;
         for (const auto& [slot, tensor] : node.inputs) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "graph/host_evaluation.hpp"
-#include "tune/own_results.hpp"
+#include "support/own_results.hpp"
 
 namespace wavetile::graph::test {
 

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-double activation(PointwiseMode mode, const Parameters& given, double x) {
+double activation(PointwiseMode mode, const detail::Parameters& given, double x) {
     using enum PointwiseMode;
     switch (mode) {
         case ELU_FWD: return x > 0 ? x : given.elu_alpha.value_or(1) * std::expm1(x);
@@ -32,15 +32,16 @@ double activation(PointwiseMode mode, const Parameters& given, double x) {
 }
 
 /// From the left, by differences, so that no slope is written out twice.
-double slope_of(PointwiseMode backward, const Parameters& given, double x) {
+double slope_of(PointwiseMode backward, const detail::Parameters& given, double x) {
     std::string name = name_of(backward);
-    const auto forward = *enumerator_named<PointwiseMode>(name.replace(name.size() - 3, 3, "FWD"));
+    const auto forward =
+        *detail::enumerator_named<PointwiseMode>(name.replace(name.size() - 3, 3, "FWD"));
     constexpr double step = 1e-5;
     const auto at = [&](int steps) { return activation(forward, given, x - steps * step); };
     return (3 * at(0) - 4 * at(1) + at(2)) / (2 * step);
 }
 
-double pointwise_value(const Parameters& given, double a, double b, double c) {
+double pointwise_value(const detail::Parameters& given, double a, double b, double c) {
     const double low = given.relu_lower_clip.value_or(0);
     const double high = given.relu_upper_clip ? double{*given.relu_upper_clip} : infinity;
     const double slope = given.relu_lower_clip_slope.value_or(0);
@@ -90,7 +91,7 @@ double pointwise_value(const Parameters& given, double a, double b, double c) {
 
 class NodeEvaluation {
 public:
-    NodeEvaluation(const Node& node, DenseSlots inputs)
+    NodeEvaluation(const detail::Node& node, DenseSlots inputs)
         : node_(node), given_(node.parameters), all_(std::move(inputs)) {
         for (const auto& [slot, tensor] : node.outputs) all_[slot] = Dense(tensor->get_dim());
     }
@@ -320,8 +321,8 @@ private:
         });
     }
 
-    const Node& node_;
-    const Parameters& given_;
+    const detail::Node& node_;
+    const detail::Parameters& given_;
     DenseSlots all_;
 };
 
@@ -351,7 +352,7 @@ void for_each_index(const Sizes& dims, const std::function<void(const Sizes&)>& 
     }
 }
 
-DenseSlots evaluate(const Node& node, const DenseSlots& inputs) {
+DenseSlots evaluate(const detail::Node& node, const DenseSlots& inputs) {
     return NodeEvaluation(node, inputs).outputs();
 }
 

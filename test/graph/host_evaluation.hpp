@@ -28,6 +28,6 @@ void for_each_index(const Sizes& dims, const std::function<void(const Sizes&)>& 
 using DenseSlots = std::map<std::string, Dense>;
 
 /// The node has been validated. It gives the outputs by their slots.
-DenseSlots evaluate(const Node& node, const DenseSlots& inputs);
+DenseSlots evaluate(const detail::Node& node, const DenseSlots& inputs);
 
 }  // namespace wavetile::graph::test

@@ -30,6 +30,16 @@ TEST_F(Misuse, CallsOutOfOrder) {
     EXPECT_TRUE(is_error(graph.build_plans(), invalid, {"has not seen node \"late\""}));
 }
 
+TEST_F(Misuse, AnOutputThatIsMarkedAfterTheErrorGetsTheIoType) {
+    graph.set_io_data_type(DataType::HALF);
+    const TensorPointer y =
+        graph.pointwise(input("x", {4, 4}, DataType::HALF), mode(PointwiseMode::RELU_FWD));
+    EXPECT_TRUE(is_error(graph.validate(), invalid, {"set_output(true)"}));
+    y->set_output(true);
+    need(graph.validate());
+    EXPECT_EQ(y->get_data_type(), DataType::HALF);
+}
+
 TEST_F(Misuse, MissingPointers) {
     const ResidualBlock block(graph);
     need(graph.build(&handle));

@@ -187,14 +187,13 @@ TEST_F(Planner, FiltersRejectPlans) {
         is_error(graph.check_support(), ErrorCode::GRAPH_NOT_SUPPORTED, {"filters", "\"conv\""}));
 }
 
-TEST_F(Planner, TheEnvironmentSendsTheLogToAFile) {
-    set_log_handler({});
-    const wavetile::test::ScopedVariable level("HIPDNN_LOG_LEVEL", "error");
-    const wavetile::test::ScopedVariable file("HIPDNN_LOG_FILE", path.c_str());
-    log_message(LogLevel::warning, "too mild");
-    EXPECT_TRUE(graph.validate().is_bad());
-    EXPECT_EQ(wavetile::test::read_text(path),
-              "wavetile: error: the graph has 0 nodes, but must have from 1 to 4096\n");
+TEST_F(Planner, EnginesCanBeDeselected) {
+    const ResidualBlock block(graph);
+    first_plan_of(graph);
+    graph.deselect_engines({engines::fused, engines::unfused});
+    EXPECT_TRUE(is_good(graph.check_support()));
+    graph.deselect_engines({engines::general});
+    EXPECT_TRUE(is_error(graph.check_support(), ErrorCode::GRAPH_NOT_SUPPORTED, {"filters"}));
 }
 
 }  // namespace

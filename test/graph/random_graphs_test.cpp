@@ -23,7 +23,7 @@ public:
         for (auto nodes = between(4, 9); nodes > 0; --nodes) add_node();
 
         std::set<TensorPointer> read;
-        for (const Node& node : graph.description().nodes) {
+        for (const detail::Node& node : graph.description().nodes) {
             for (const auto& [slot, tensor] : node.inputs) read.insert(tensor);
         }
         for (const TensorPointer& result : results_) {
@@ -225,6 +225,7 @@ TEST_P(RandomGraphs, MatchTheHost) {
 #endif
     const std::uint64_t first = number_in("WAVETILE_SWEEP_FIRST_GRAPH", 0);
     const std::uint64_t end = first + number_in("WAVETILE_SWEEP_GRAPHS", usual_count);
+    if (first + GetParam() >= end) GTEST_SKIP() << "this part has no graph";
     for (std::uint64_t seed = first + GetParam(); seed < end; seed += parts) {
         graph = Graph();
         const RandomGraph drawn(graph, seed);

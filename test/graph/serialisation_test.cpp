@@ -23,7 +23,7 @@ TEST_F(Serialisation, VersionOneKeepsItsMeaning) {
     ASSERT_TRUE(is_good(graph.deserialize(sample)));
     EXPECT_EQ(graph.get_name(), "block");
     EXPECT_EQ(graph.get_preferred_engine_id_ext(), engine_id(engines::fused));
-    const std::vector<Node>& nodes = graph.description().nodes;
+    const std::vector<detail::Node>& nodes = graph.description().nodes;
     ASSERT_EQ(nodes.size(), 4);
     EXPECT_EQ(nodes[0].parameters.post_padding, (Sizes{0, 2}));
     EXPECT_EQ(nodes[0].parameters.convolution_mode, ConvolutionMode::CONVOLUTION);
@@ -63,6 +63,20 @@ TEST_F(Serialisation, AStoredPlanIsReadyToRun) {
     ASSERT_TRUE(is_good(graph.deserialize(&handle, bytes)));
     EXPECT_EQ(plan_of(graph).name(), plan_of(original).name());
     EXPECT_TRUE(Trial(graph).runs(handle));
+}
+
+TEST_F(Serialisation, AStoredPlanKeepsToItsWorkspaceLimit) {
+    Graph original;
+    output(original.reduction(input("x", {1, 100001}),
+                              ReductionAttributes().set_mode(ReductionMode::ADD)))
+        ->set_dim({1, 1});
+    ASSERT_GT(first_plan_of(original).workspace_bytes, 0);
+    original.deselect_workspace_greater_than(0);
+    need(original.build(&handle));
+    Graph::Bytes bytes;
+    need(original.serialize_compiled_plan(bytes));
+    need(graph.deserialize(&handle, bytes));
+    EXPECT_EQ(plan_of(graph).workspace_bytes, 0);
 }
 
 TEST_F(Serialisation, FaultsAreNamed) {

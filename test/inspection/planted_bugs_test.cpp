@@ -6,6 +6,7 @@
 
 #include "support/probe.hpp"
 #include "wavetile/arch/buffer.hpp"
+#include "wavetile/arch/lane_exchange.hpp"
 #include "wavetile/arch/matrix_instruction.hpp"
 #include "wavetile/arch/tma.hpp"
 #include "wavetile/arch/warp_lds.hpp"
@@ -154,7 +155,7 @@ TEST_F(Checks, AStoreThroughAPlainPointerCountsAsWritten) {
     })));
 }
 
-// The schedule gives the next three the right values, so no test of results would find them.
+// The schedule gives the next four the right values, so no test of results would find them.
 
 TEST_F(Checks, AReadThatRacesWithAWrite) {
     const std::string report = report_on([&](Byte* lds, bool has_bug) {
@@ -176,6 +177,16 @@ TEST_F(Checks, AWriteThatRacesWithARead) {
     });
     EXPECT_THAT(report, HasSubstr(at_bug(1) + "race: it writes LDS at 4, which " + lane(126) +
                                   " read at " + other.text()));
+}
+
+TEST_F(Checks, ALaneExchangeIsNoBarrier) {
+    const std::string report = report_on([&](Byte* lds, bool has_bug) {
+        if (thread_index() == 0) write<Space::lds>(lds, 0);
+        arch::exchange(Array<Word, 1>{}, 1);
+        if (!has_bug) arch::wave_barrier();
+        if (thread_index() == 1) read<Space::lds>(lds, 0, bug.here());
+    });
+    EXPECT_THAT(report, HasSubstr(at_bug(1) + "race: it reads LDS at 0"));
 }
 
 TEST_F(Checks, ARaceWithinAWave) {

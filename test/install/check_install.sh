@@ -38,9 +38,10 @@ configure client "$prefix/lib/wavetile/compat" -Uhipdnn_frontend_DIR >/dev/null
 configure plugin "$prefix" >/dev/null
 "$cmake" --build plugin/build
 
-start=$SECONDS
-"$cmake" --build client/build --target hipdnn_client
-seconds=$((SECONDS - start))
+# In the processor's time, since other tests run beside this one.
+TIMEFORMAT='%0U + %0S'
+{ time "$cmake" --build client/build --target hipdnn_client 2>&1; } 2>seconds
+seconds=$(($(<seconds)))
 echo "hipdnn_client took $seconds s to build"
 ((seconds < 20)) || fail 'that must be under 20 s'
 "$cmake" --build client/build

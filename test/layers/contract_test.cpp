@@ -4,7 +4,6 @@
 
 #include "layers/tensor.hpp"
 #include "support/environment.hpp"
-#include "support/random.hpp"
 #include "wavetile/layer_references.hpp"
 #include "wavetile/online_layers.hpp"
 
@@ -121,17 +120,6 @@ TEST_F(LayerContract, AFunctionGivenAsTextRuns) {
                    "disagrees with its state_bytes"));
     function.outputs = {"f24"};
     EXPECT_TRUE(is_invalid(OnlineElementwise::create(function).status(), "f24"));
-}
-
-TEST(LongDivisor, DividesAny63BitNumber) {
-    Random random(5);
-    for (int i = 0; i < 5000; ++i) {
-        const Long divisor = random.between(1, Long{1} << random.between(0, 56));
-        const Long whole = random.between(0, Long{1} << random.between(0, 62));
-        Long quotient = whole;
-        EXPECT_EQ(detail::LongDivisor::of(divisor).split_off(quotient), whole % divisor);
-        EXPECT_EQ(quotient, whole / divisor);
-    }
 }
 
 }  // namespace

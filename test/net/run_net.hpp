@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "drivers/run_driver.hpp"
-#include "tune/own_results.hpp"
+#include "support/own_results.hpp"
 
 namespace wavetile::test {
 

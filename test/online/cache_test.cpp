@@ -5,6 +5,7 @@
 #include <set>
 
 #include "online/fixture.hpp"
+#include "support/scratch.hpp"
 
 namespace wavetile::test {
 namespace {
@@ -198,15 +199,9 @@ TEST_F(CacheTest, ShowsWholeEntriesWhileOtherProcessesReplaceThem) {
     };
     std::vector<pid_t> children;
     for (char letter = 'a'; letter < 'i'; ++letter) {
-        children.push_back(fork());
-        ASSERT_GE(children.back(), 0);
-        if (children.back() == 0) _exit(write_and_read(letter));
+        children.push_back(start_child([&] { EXPECT_EQ(write_and_read(letter), EXIT_SUCCESS); }));
     }
-    for (const pid_t child : children) {
-        int ending = -1;
-        waitpid(child, &ending, 0);
-        EXPECT_EQ(ending, 0);
-    }
+    for (const pid_t child : children) EXPECT_TRUE(succeeds(child));
     EXPECT_EQ(std::distance(fs::directory_iterator(entry.parent_path()), {}), 1);
 }
 

@@ -66,7 +66,8 @@ testing::AssertionResult passes_problem(Long number) {
     options.instance =
         instances[random.between(0, static_cast<Long>(instances.size()) - 2)].c_str();
     const auto plan = draw.tested.plan(options);
-    return plan ? trial.passes_with(*plan) : result;
+    if (plan) return trial.passes_with(*plan);
+    return plan.status().code() == StatusCode::unsupported ? result : is_ok(plan.status());
 }
 
 /// In parts, which separate processes can take.

@@ -1,4 +1,4 @@
-// The references against values worked out by hand, and against the plainest possible loops.
+// The references against known values, and against the plainest possible loops.
 #include <gtest/gtest.h>
 
 #include <random>
@@ -49,7 +49,7 @@ TEST(ReferenceGemm, DescribesOneElement) {
     const Values b{5, 6, 7, 8};
     const detail::Element element =
         detail::element_at(gemm({.m = 2, .n = 2, .k = 2}, {row_major, row_major, column_major}),
-                   inputs<f64>(a.data(), b.data()), 1);
+                           inputs<f64>(a.data(), b.data()), 1);
     EXPECT_EQ(element.coordinates, (Coordinates{0, 0, 1}));
     EXPECT_EQ(element.offset, 2);
     EXPECT_EQ(element.term_count, 2);
@@ -81,7 +81,7 @@ constexpr ConvProblem<1> strided{.in_channels = 1,
                                  .dilation = {2},
                                  .pad_before = {1}};
 
-TEST(ReferenceConvolution, GivesHandComputedValuesInEachDirection) {
+TEST(ReferenceConvolution, GivesKnownValuesInEachDirection) {
     const Values x{1, 2, 3, 4};
     const Values w{10, 100};
     const Values dy{5, 7};

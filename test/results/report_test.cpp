@@ -12,6 +12,7 @@
 #include "host/failure.hpp"
 #include "report/text.hpp"
 #include "support/scratch.hpp"
+#include "support/text.hpp"
 
 namespace wavetile::test {
 namespace {
@@ -56,12 +57,6 @@ Report report_saying(const std::string& text) {
             .errors = {text}};
 }
 
-int occurrences(const std::string& text, const std::string& part) {
-    int count = 0;
-    for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-    return count;
-}
-
 std::string failure_of(const std::function<void()>& action) {
     try {
         action();
@@ -103,8 +98,8 @@ TEST_F(Reports, CsvHoldsNoFormula) {
     for (const std::string start : {"", " ", "\t", "a;", "a;\"", "a\n"}) {
         for (const std::string sign : {"=", "+", "-", "@"}) {
             const std::string text = csv(report_saying(start + sign + "SUM"));
-            EXPECT_EQ(occurrences(text, "SUM"), 9);
-            EXPECT_EQ(occurrences(text, '\'' + sign + "SUM"), 9);
+            EXPECT_EQ(count_of(text, "SUM"), 9);
+            EXPECT_EQ(count_of(text, '\'' + sign + "SUM"), 9);
         }
     }
     EXPECT_THAT(csv(report_saying("conv -n 1")), HasSubstr(",conv -n 1,"));
@@ -139,7 +134,7 @@ TEST_F(Reports, HtmlShowsTheTotalAndTheRoofs) {
     }
     report.peak_bytes_per_second.reset();
     report.peak_flops_per_second.clear();
-    EXPECT_EQ(occurrences(html(report), "class=\"roof"), 0);
+    EXPECT_EQ(count_of(html(report), "class=\"roof"), 0);
 }
 
 TEST_F(Reports, HtmlTakesAnyNumberOfProblems) {
@@ -147,15 +142,15 @@ TEST_F(Reports, HtmlTakesAnyNumberOfProblems) {
         Report report = small_report();
         report.problems.assign(count, small_report().problems[0]);
         const std::string page = html(report);
-        EXPECT_EQ(occurrences(page, "<circle"), count);
-        EXPECT_EQ(occurrences(page, "<tbody id="), count);
+        EXPECT_EQ(count_of(page, "<circle"), count);
+        EXPECT_EQ(count_of(page, "<tbody id="), count);
     }
 }
 
 TEST_F(Reports, HtmlKeepsTextAsText) {
     const std::string page = html(report_saying("</title><b a=\"'&{}>\xFF"));
-    EXPECT_EQ(occurrences(page, "&lt;/title&gt;&lt;b a=&quot;&#39;&amp;{}&gt;\uFFFD"), 13);
-    EXPECT_EQ(occurrences(page, "b a="), 13);
+    EXPECT_EQ(count_of(page, "&lt;/title&gt;&lt;b a=&quot;&#39;&amp;{}&gt;\uFFFD"), 13);
+    EXPECT_EQ(count_of(page, "b a="), 13);
 }
 
 TEST_F(Reports, EmulatedTimesAreLabelled) {
@@ -178,7 +173,7 @@ TEST_F(Reports, OddNumbersAreLeftOut) {
         report.problems[3].best = 99;
         report.peak_bytes_per_second = report.peak_flops_per_second["f16"] = odd;
         const std::string all = csv(report) + html(report) + json(report).dump();
-        EXPECT_EQ(occurrences(all, "nan") + occurrences(all, "inf"), 0) << odd;
+        EXPECT_EQ(count_of(all, "nan") + count_of(all, "inf"), 0) << odd;
     }
 }
 
@@ -190,7 +185,7 @@ TEST(ReportText, ReplacesWhatCannotBeShown) {
              "\xED\xA0\x80", "\xF4\x90\x80\x80", override_direction}) {
         const std::string text = profiler::printable_text(bytes);
         EXPECT_FALSE(text.empty());
-        EXPECT_EQ(occurrences(text, "\uFFFD") * 3, std::ssize(text));
+        EXPECT_EQ(count_of(text, "\uFFFD") * 3, std::ssize(text));
     }
 }
 

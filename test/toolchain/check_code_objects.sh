@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Usage: check_code_objects.sh [--no-mfma] TARGET[,TARGET...] FILE...
+# Usage: check_code_objects.sh [--resources-only] TARGET[,TARGET...] FILE...
 # Checks the AMD code in each program, object file or bare code object: every target has MFMA or WMMA
 # instructions, and no kernel uses scratch memory, spills a register or calls a function.
+# --resources-only does not ask for the instructions.
 set -euo pipefail
 
 wanted='matrix instructions, '
-if [[ $1 == --no-mfma ]]; then
+if [[ $1 == --resources-only ]]; then
     wanted=''
     shift
 fi

@@ -22,8 +22,9 @@ for try in 1 2 3 4 5; do
         "${file##*/}" "${compiler[0]}" "$try" $((elapsed / 1000)) $((elapsed % 1000)) "$limit"
     if ((elapsed <= limit * 1000)); then
         # A file would also be quick if it held no kernel.
-        grep -q StagedGemm "$object"
-        exit
+        grep -q StagedGemm "$object" && exit
+        echo "${file##*/} holds no StagedGemm kernel" >&2
+        exit 1
     fi
 done
 echo "${file##*/} takes more than $limit s to compile" >&2

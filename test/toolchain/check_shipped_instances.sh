@@ -11,13 +11,15 @@ want llvm-22 has_command llvm-objdump-22
 want libamdhip64-dev has_header hip/hip_runtime_api.h
 install_missing
 
-# check TARGET LIST:TYPE
+# check COMPILER_OPTION... TARGET LIST:TYPE
 check() {
+    local options=("${@:1:$#-2}")
+    shift ${#options[@]}
     local object=$work/$2-$1.o
-    clang++-22 -x hip -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64 --cuda-device-only -std=c++20 -O3 \
+    clang++-22 "${options[@]}" --cuda-device-only -std=c++20 -O3 \
         --no-gpu-bundle-output --offload-arch="$1" -DWAVETILE_TARGETS="$1" -DELEMENT="${2#*:}" \
         -I"$root/include" -c "$root/test/toolchain/${2%:*}_instances.cpp" -o "$object" &&
-        "$root/test/toolchain/check_code_objects.sh" --no-mfma "$1" "$object"
+        "$root/test/toolchain/check_code_objects.sh" --resources-only "$1" "$object"
 }
 
 work=$(mktemp -d)
@@ -28,5 +30,5 @@ export -f check
 (($# > 0)) || set -- layer:{f16,bf16,f32} \
     {default,offered,depthwise}:{f16,bf16,f32,tf32,f64,i8,e4m3,e5m2,e4m3_fnuz,e5m2_fnuz}
 for instances; do
-    printf "%s $instances\n" gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201
-done | xargs -n 2 -P "$jobs" bash -c 'check "$@"' check
+    printf "%s $instances\n" "${amd_targets[@]}"
+done | xargs -n 2 -P "$jobs" bash -c 'check "$@"' check "${clang_as_hip[@]}"

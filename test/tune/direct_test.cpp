@@ -97,7 +97,7 @@ TEST_F(Direct, EpiloguesReadABiasAndAResidual) {
                            .input = {1, 11, 10},
                            .filter = {1, 3, 3}};
     expect_bias_and_residual({"depthwise_fma_f16_2x4x4_t3x3_u1", forward}, problem);
-    if (device().target != Target::sm_90a) return;
+    if (facts_of(device().target).vendor != Vendor::nvidia) return;
     problem.groups = 50;
     expect_bias_and_residual({"halo_mma_f16_128x32x4_w4_b4", forward}, problem);
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "support/inspection.hpp"
+#include "support/own_results.hpp"
 #include "support/random.hpp"
 #include "tune/online_case.hpp"
-#include "tune/own_results.hpp"
 
 namespace wavetile::test {
 

@@ -6,7 +6,8 @@
 #include <iterator>
 
 #include "drivers/run_driver.hpp"
-#include "tune/own_results.hpp"
+#include "support/own_results.hpp"
+#include "support/text.hpp"
 
 namespace wavetile::test {
 namespace {
@@ -19,12 +20,6 @@ using testing::StartsWith;
 std::vector<std::string> words_of(const std::string& line) {
     std::istringstream stream(line);
     return {std::istream_iterator<std::string>(stream), {}};
-}
-
-std::size_t count_of(const std::string& text, const std::string& part) {
-    std::size_t count = 0;
-    for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-    return count;
 }
 
 class Profiler : public WithOwnResults {
@@ -133,6 +128,9 @@ TEST_F(Profiler, BadArgumentsGetOneLineAndLoseNothing) {
     expect_refused("run --type f17 " + log, "f17");
     expect_refused("run " + log + " --csv /nowhere/report.csv", "/nowhere/report.csv");
     expect_refused("run " + log + " --csv " + log, "would overwrite the input");
+    const std::string unmade = directory / "unmade.json";
+    expect_refused("tune " + log + " --results " + unmade + " --json " + unmade,
+                   "would overwrite the tuning results");
     expect_refused("merge " + log, "some other kind of file");
     expect_refused("gemm 1 1 1 1 0 1 2000000 2000000 2000000 -1 -1 -1", "too large");
     expect_refused("convfp16 -b 1", "-b");
@@ -157,6 +155,23 @@ TEST_F(Profiler, ABadLineIsReportedAndTheRestRun) {
     EXPECT_THAT(read_text(report + ".json"), HasSubstr("<b>model.log"));
     EXPECT_THAT(read_text(report + ".html"),
                 testing::AllOf(HasSubstr("&lt;b&gt;model.log"), Not(HasSubstr("<b>model"))));
+}
+
+TEST_F(Profiler, AProblemThatCannotRunIsReportedAsFailedAndNotAsBadInput) {
+    const std::string report = directory / "report";
+    const DriverRun run = profile(
+        "run " + log_of({37}, "ckProfiler gemm 1 1 1 1 0 1 2000000 2000000 2000000 -1 -1 -1") +
+        " --csv " + report + ".csv --json " + report + ".json --html " + report + ".html");
+    EXPECT_EQ(run.exit_status, 1) << run;
+    EXPECT_THAT(run.errors, HasSubstr("too large"));
+    EXPECT_THAT(read_text(report + ".csv"),
+                testing::AllOf(HasSubstr(",failed,"), Not(HasSubstr("bad_input"))));
+}
+
+TEST_F(Profiler, IntegersAreNotFilledWithRealsThatRoundToZero) {
+    const DriverRun run = succeeding("gemm 3 1 1 2 1 0 5 3 7 -1 -1 -1 --instance 0");
+    EXPECT_THAT(run.after("a: "), testing::ContainsRegex("[2-5]"));
+    EXPECT_THAT(run.after("b: "), testing::ContainsRegex("[2-5]"));
 }
 
 TEST_F(Profiler, TuningIsNotRepeatedAndRunUsesIt) {

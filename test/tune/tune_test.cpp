@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "op/harness.hpp"
-#include "tune/own_results.hpp"
+#include "support/own_results.hpp"
 #include "wavetile/epilogues.hpp"
 #include "wavetile/gemm.hpp"
 
@@ -115,6 +115,9 @@ TEST_F(Tuning, EveryTargetOffersTwoDozenInstancesWhoseNamesLeadBackToThem) {
 }
 
 TEST_F(Tuning, AmdsCostModelFitsTheTileAndTheSplitToTheProblem) {
+    if (!device().is_emulated && facts_of(device().target).vendor != Vendor::amd) {
+        GTEST_SKIP() << "it needs an AMD target";
+    }
     const Target own = device().target;
     for (const Target target : all_targets) {
         if (facts_of(target).vendor != Vendor::amd || !select_target(target)) continue;
@@ -200,9 +203,10 @@ TEST_F(Tuning, EveryActivationCanBeFusedIntoAnOnlineInstance) {
     using Activated = Gemm<f16, RowMajor, ColumnMajor, RowMajor, Tiling{}, Activations>;
     Case tested = make_case<Activated, f16>(
         "activations", aligned, [] { return reference::gemm(aligned, orders); },
-        [](auto a, auto b, auto d) { 
-const Activations stages{LeakyRelu{0.25F}, Elu{2}, {}, {}, {}, {}, {}};
-return Activated::Tensors{.a = a, .b = b, .d = d, .epilogue = stages}; });
+        [](auto a, auto b, auto d) {
+            const Activations stages{LeakyRelu{0.25F}, Elu{2}, {}, {}, {}, {}, {}};
+            return Activated::Tensors{.a = a, .b = b, .d = d, .epilogue = stages};
+        });
     tested.epilogue = [](double x, const reference::Coordinates&) {
         x = std::tanh(x < 0 ? 2 * std::expm1(0.25 * x) : x);
         x = 1 / (1 + std::exp(-std::log1p(std::exp(x))));

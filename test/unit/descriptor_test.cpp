@@ -40,9 +40,10 @@ void expect_matrix(const View& view, Long rows, Long columns, auto expected_at) 
                     << row << ", " << column;
             }
             if constexpr (detail::AffineDescriptor<View>) {
-                const auto place = map.place<UnsignedLong, detail::any_shape, detail::batch_side>(0) +
-                                   map.place<UnsignedLong, detail::any_shape, detail::row_side>(row) +
-                                   map.place<UnsignedLong, detail::any_shape, detail::column_side>(column);
+                const auto place =
+                    map.place<UnsignedLong, detail::any_shape, detail::batch_side>(0) +
+                    map.place<UnsignedLong, detail::any_shape, detail::row_side>(row) +
+                    map.place<UnsignedLong, detail::any_shape, detail::column_side>(column);
                 ASSERT_EQ(spot_of({static_cast<Long>(place.offset), map.contains(place)}), expected)
                     << row << ", " << column;
             }

@@ -8,6 +8,7 @@
 
 #include "support/random.hpp"
 #include "wavetile/core/fast_divisor.hpp"
+#include "wavetile/core/long_divisor.hpp"
 #include "wavetile/core/math.hpp"
 #include "wavetile/core/vector.hpp"
 
@@ -87,6 +88,21 @@ TEST(FastDivisor, AgreesWithDivisionAtEveryMagnitude) {
                 << dividend << " by " << divisor;
             ASSERT_EQ(quotient, dividend / divisor);
         }
+    }
+}
+
+TEST(LongDivisor, DividesAny63BitNumber) {
+    Random random(5);
+    const auto any_magnitude = [&] {
+        const Long bits = random.between(0, std::numeric_limits<Long>::max() - 1);
+        return bits >> random.between(0, 62);
+    };
+    for (int trial = 0; trial < 5000; ++trial) {
+        const Long divisor = max<Long>(any_magnitude() / 2, 1);
+        const Long whole = any_magnitude();
+        Long quotient = whole;
+        ASSERT_EQ(detail::LongDivisor::of(divisor).split_off(quotient), whole % divisor);
+        ASSERT_EQ(quotient, whole / divisor);
     }
 }
 

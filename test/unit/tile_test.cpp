@@ -50,8 +50,8 @@ struct TileProduct {
     WAVETILE_DEVICE static void copy(const GlobalMatrix& matrix, const Lds& lds) {
         constexpr CopyPlan plan{tile_side, tile_depth, threads, wave_size, order, 2};
         const detail::LaneOrigin lane = RegisterTile<T, plan>::origin_of(arch::thread_index());
-        detail::NearWindow<T, plan, detail::MatrixShape{}> window(matrix, {},
-                                                  {.batch = 0, .first_row = 0, .lane = lane});
+        detail::NearWindow<T, plan, detail::MatrixShape{}> window(
+            matrix, {}, {.batch = 0, .first_row = 0, .lane = lane});
         RegisterTile<T, plan> tile;
         window.seek(0);
         window.load_and_advance(tile);
@@ -85,7 +85,7 @@ testing::AssertionResult product_is_right() {
          global_matrix(on_device.data() + half, packed(tile_depth, tile_side) | permute<1, 0>()),
          d.data()},
         1);
-    if (!status) return testing::AssertionFailure() << status;
+    require(status);
     const auto definition = reference::gemm({tile_side, tile_side, tile_depth},
                                             {RowMajor::order, RowMajor::order, RowMajor::order});
     return testing::AssertionResult(

@@ -22,7 +22,7 @@ WAVETILE_DEVICE Array<Word, count> exchange(const Array<Word, count>& words, int
         Array<Word, count>* received;
         int distance;
     } const operands{&words, &received, distance};
-    if (emulator::wave_executes("a lane exchange", caller, &operands)) {
+    if (emulator::wave_executes("a lane exchange", caller, &operands, /*orders_accesses=*/false)) {
         for (int lane = 0; lane < emulator::machine().wave_size(); ++lane) {
             const auto& own = emulator::operands_of<Operands>(lane);
             *own.received = *emulator::operands_of<Operands>(lane ^ own.distance).sent;

@@ -6,7 +6,8 @@
 
 namespace wavetile::detail {
 
-/// For `divisor >= 1` and numbers from 0. Numbers below 2^31 cost what a `FastDivisor` does.
+/// For divisors from 1 to 2^62, and numbers from 0. Numbers below 2^31 cost what a `FastDivisor`
+/// does.
 struct LongDivisor {
     Long divisor = 1;
     FastDivisor narrow{};

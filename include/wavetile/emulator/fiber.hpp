@@ -22,14 +22,14 @@
 
 namespace wavetile::detail::emulator {
 
-/// One fiber's stack, with a guard page below it.
+/// One fiber's stack, with room for a guard page below it.
 class Stack {
 public:
-    Stack() {
+    explicit Stack(bool has_guard) {
         void* memory = mmap(nullptr, guard_bytes + bytes, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
         if (memory == MAP_FAILED) return;
-        mprotect(memory, guard_bytes, PROT_NONE);
+        if (has_guard) mprotect(memory, guard_bytes, PROT_NONE);
         bottom_ = static_cast<Byte*>(memory) + guard_bytes;
     }
     Stack(const Stack&) = delete;

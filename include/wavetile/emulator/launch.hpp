@@ -104,7 +104,7 @@ WAVETILE_NOINLINE inline const char* run(const Launch& launch) {
         pool.give_back(std::move(machine));
     };
 
-    // Each machine maps two regions a lane, and Linux allows a process about 65,000.
+    // Each machine maps up to 2,048 regions, and Linux allows a process about 65,000.
     constexpr int most_workers = 24;
     const int cores = static_cast<int>(std::thread::hardware_concurrency());
     std::vector<std::thread> helpers;

@@ -2,7 +2,7 @@
 //
 // The schedule is the least forgiving one that hardware could produce. A wave runs as far ahead of
 // the others as its barriers allow, and an asynchronous copy lands only when no lane can go on
-// without it. A missing barrier or wait therefore gives a wrong result every time.
+// without it. A missing barrier or wait therefore usually gives a wrong result.
 #pragma once
 
 #include <cstdarg>
@@ -91,6 +91,8 @@ struct Block;
 struct Meeting {
     const char* instruction = nullptr;
     std::vector<Lane*> waiting;
+    /// Whether what the lanes did before it comes before what they do after it.
+    bool orders_accesses = true;
 };
 
 struct Wave {
@@ -225,11 +227,14 @@ public:
 
 private:
     static constexpr int lds_alignment = 1024;
+    /// Each costs two of the 65,000 mappings that Linux allows a process. Those with no guard merge
+    /// into one, and a kernel that overflows them would overflow these too.
+    static constexpr std::size_t guarded_stacks = 1024;
 
     bool start_lanes(int first_block) {
         const auto lane_count = static_cast<std::size_t>(launch_.threads) * launch_.cluster;
         while (stacks_.size() < lane_count) {
-            if (stacks_.emplace_back().bottom() != nullptr) continue;
+            if (stacks_.emplace_back(stacks_.size() < guarded_stacks).bottom() != nullptr) continue;
             stacks_.pop_back();
             std::snprintf(fault_text_, sizeof(fault_text_), "the host has no memory for stacks");
             return false;
@@ -321,8 +326,10 @@ inline Machine& machine() { return *running_lane->machine; }
 
 /// Every lane of the wave brings `operands`. True in the one lane that is to execute the
 /// instruction.
-inline bool wave_executes(const char* instruction, CallSite site, const void* operands = nullptr) {
+inline bool wave_executes(const char* instruction, CallSite site, const void* operands = nullptr,
+                          bool orders_accesses = true) {
     Lane& lane = *running_lane;
+    lane.wave->meeting.orders_accesses = orders_accesses;
     lane.site = site;
     lane.operands = operands;
     return lane.machine->meet(lane.wave->meeting, lane.machine->wave_size(), instruction);

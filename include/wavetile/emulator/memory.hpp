@@ -160,7 +160,7 @@ inline void start_copy_to_lds(void* destination, const void* source, CallSite si
     auto copy = std::make_unique<Copy>();
     copy->destination = destination;
     if (source != nullptr) std::memcpy(copy->bytes, source, 16);
-    std::memset(destination, 0xFF, 16);
+    std::memset(destination, unwritten_lds, 16);
     running_lane->loads.add(std::move(copy), site);
 }
 

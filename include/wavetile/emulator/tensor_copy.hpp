@@ -198,7 +198,7 @@ inline void load_box(const BoxRequest& request, void* destination, void* barrier
         Byte* target_barrier = in_block_of_rank(barrier, sizeof(MbarrierState), rank);
         check_mbarrier(target_barrier);
         // The old content may be gone from now on, and the new may not be there until the wait.
-        std::memset(in_block_of_rank(destination, box.bytes(), rank), 0xFF, box.bytes());
+        std::memset(in_block_of_rank(destination, box.bytes(), rank), unwritten_lds, box.bytes());
         machine().start_copy(
             std::make_unique<Load>(box, machine().block_of_rank(rank).lds, target_barrier));
     }

@@ -7,11 +7,11 @@
 #include "wavetile/graph/node.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define WAVETILE_GRAPH_SETTING(name, field)               \
-    auto& set_##name(decltype(Parameters::field) value) { \
-        this->node_.parameters.field = std::move(value);  \
-        return this->self();                              \
-    }                                                     \
+#define WAVETILE_GRAPH_SETTING(name, field)                       \
+    auto& set_##name(decltype(detail::Parameters::field) value) { \
+        this->node_.parameters.field = std::move(value);          \
+        return this->self();                                      \
+    }                                                             \
     const auto& get_##name() const { return this->node_.parameters.field; }
 
 #define WAVETILE_GRAPH_INPUT(slot)                                                               \

@@ -62,13 +62,13 @@ public:
                                Tensor index = nullptr);
 
     /// Once validated, each node follows those that it reads from.
-    const Description& description() const { return description_; }
+    const detail::Description& description() const { return description_; }
 
 protected:
-    Description description_;
+    detail::Description description_;
 
 private:
-    Node& add(NodeKind kind, const Node& settings, const Slots& inputs);
+    detail::Node& add(NodeKind kind, const detail::Node& settings, const detail::Slots& inputs);
 };
 
 }  // namespace wavetile::graph

@@ -1,4 +1,4 @@
-// Device memory and element conversions, for C++17 programs that name no runtime.
+// Device memory, for C++17 programs that name no runtime.
 #pragma once
 
 #include <cstddef>
@@ -26,13 +26,5 @@ private:
     std::shared_ptr<void> memory_;
     std::size_t bytes_ = 0;
 };
-
-/// 0 for a type that no kernel takes.
-int element_bytes(DataType type);
-
-/// Of an element on the host. A type that no kernel takes reads as NaN, and is not written.
-double load_element(DataType type, const void* element);
-/// Rounds to nearest. Integers and 8-bit floats saturate.
-void store_element(DataType type, void* element, double value);
 
 }  // namespace wavetile::graph

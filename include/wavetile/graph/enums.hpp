@@ -85,14 +85,18 @@ std::string name_of(Enum value) {
     return name.empty() ? std::to_string(static_cast<int>(value)) : std::string(name);
 }
 
+namespace detail {
+
 template <class Enum>
 std::optional<Enum> enumerator_named(std::string_view name) {
     for (int position = 0;; ++position) {
-        const auto item = detail::listed_item(enumerators_of(Enum{}), position);
+        const auto item = listed_item(enumerators_of(Enum{}), position);
         if (item.empty()) return std::nullopt;
         if (item == name) return static_cast<Enum>(position);
     }
 }
+
+}  // namespace detail
 
 /// As hipDNN prints it, such as "fp16".
 const char* to_string(DataType type);

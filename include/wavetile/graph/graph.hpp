@@ -18,6 +18,7 @@ namespace wavetile::graph {
 
 namespace detail {
 class Planning;
+using Filters = std::vector<std::function<bool(const PlanSummary&)>>;
 }  // namespace detail
 
 /// A view of a map that has a pointer for each tensor that is not virtual and has no value.
@@ -40,8 +41,8 @@ public:
     using Modes = std::vector<HeuristicMode>;
     using Bytes = std::vector<std::uint8_t>;
 
-    Graph() : Graph(Conventions{}) {}
-    explicit Graph(const Conventions& conventions);
+    Graph() : Graph(detail::Conventions{}) {}
+    explicit Graph(const detail::Conventions& conventions);
     Graph(Graph&& other) noexcept;
     Graph& operator=(Graph&& other) noexcept;
     ~Graph();
@@ -66,6 +67,7 @@ public:
     /// Whether the filters leave a plan.
     Error check_support(Handle* handle = nullptr) const;
     /// Compiles the first plan that will compile, or all of them, on the current device.
+    /// `is_multithreaded` is accepted and has no effect.
     Error build_plans(BuildPlanPolicy policy = BuildPlanPolicy::HEURISTICS_CHOICE,
                       bool is_multithreaded = false);
     Error build_plans(Handle* handle, BuildPlanPolicy policy = BuildPlanPolicy::HEURISTICS_CHOICE,
@@ -159,13 +161,14 @@ public:
     }
 
 private:
-    /// Fails if `build_operation_graph` has not seen every node. `call` is for the message.
-    detail::Planning& planning(const char* call, bool runs = false) const;
+    /// Fails if `build_operation_graph` has not seen every node. `call` is for the message, and
+    /// `is_execution` picks the code.
+    detail::Planning& planning(const char* call, bool is_execution = false) const;
     const PlanSummary& chosen_summary(const char* call) const;
-    std::string to_text(bool holds_plan) const;
+    std::string json_text(bool holds_plan) const;
 
-    Conventions conventions_;
-    std::vector<std::function<bool(const PlanSummary&)>> filters_;
+    detail::Conventions conventions_;
+    detail::Filters filters_;
     std::optional<std::int64_t> workspace_limit_;
     std::unique_ptr<detail::Planning> planning_;
 };

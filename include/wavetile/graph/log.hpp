@@ -15,6 +15,10 @@ using LogHandler = std::function<void(LogLevel, const std::string&)>;
 /// restores the default.
 void set_log_handler(LogHandler handler);
 
+namespace detail {
+
 void log_message(LogLevel level, const std::string& message);
+
+}  // namespace detail
 
 }  // namespace wavetile::graph

@@ -8,7 +8,7 @@
 #include "wavetile/graph/tensor_attributes.hpp"
 #include "wavetile/runtime/sorted_map.hpp"
 
-namespace wavetile::graph {
+namespace wavetile::graph::detail {
 
 /// Each kind of node reads only its own.
 struct Parameters {
@@ -80,4 +80,4 @@ struct Conventions {
     ErrorCode out_of_order = ErrorCode::INVALID_VALUE;
 };
 
-}  // namespace wavetile::graph
+}  // namespace wavetile::graph::detail

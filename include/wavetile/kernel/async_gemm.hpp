@@ -4,12 +4,12 @@
 
 #include "wavetile/kernel/box_store.hpp"
 #include "wavetile/kernel/depth_exchange.hpp"
-#include "wavetile/kernel/warpgroup_relay.hpp"
 #include "wavetile/kernel/instance_fields.hpp"
 #include "wavetile/kernel/launch_order.hpp"
 #include "wavetile/kernel/producers.hpp"
 #include "wavetile/kernel/shuffled_store.hpp"
 #include "wavetile/kernel/warpgroup_loop.hpp"
+#include "wavetile/kernel/warpgroup_relay.hpp"
 #include "wavetile/tile/stage_ring.hpp"
 
 namespace wavetile::detail {

@@ -133,7 +133,8 @@ WAVETILE_NOINLINE inline Verdict verify(const Definition& definition, const Elem
         });
         parts[chunk.number] = part;
     });
-    Verdict verdict{.rank = min(shape.rank, max_rank), .size = size, .sampling = "evenly spaced ones"};
+    Verdict verdict{
+        .rank = min(shape.rank, max_rank), .size = size, .sampling = "evenly spaced ones"};
     for (const Verdict& part : parts) {
         detail::merge(verdict, part);
         verdict.nan_count += part.nan_count;

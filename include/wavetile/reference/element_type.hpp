@@ -42,7 +42,8 @@ struct ElementType {
     /// Rounds to nearest, ties to even. Integers and 8-bit floats saturate.
     void (*store)(void* data, Long offset, double value);
     /// Adds one run of products to `sums`.
-    void (*accumulate)(const void* first, const void* second, const detail::Run& run, detail::Sums& sums);
+    void (*accumulate)(const void* first, const void* second, const detail::Run& run,
+                       detail::Sums& sums);
 
     bool is_integer() const { return facts.mantissa_bits == 0; }
 

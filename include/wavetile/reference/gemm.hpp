@@ -20,15 +20,16 @@ inline Shape shape_of(const GemmProblem::Matrix& matrix) {
 inline Operation gemm(const GemmProblem& problem, const GemmOrders& orders) {
     const Shape a = detail::shape_of(problem.a(orders.a));
     const Shape b = detail::shape_of(problem.b(orders.b));
-    const detail::Run along_k{.count = problem.k, .first_step = a.strides[2], .second_step = b.strides[1]};
+    const detail::Run along_k{
+        .count = problem.k, .first_step = a.strides[2], .second_step = b.strides[1]};
     return {.first = a,
             .second = b,
             .output = detail::shape_of(problem.d(orders.d)),
             .reduction_length = problem.k,
             .terms_of = [a, b, along_k](const Coordinates& at) {
                 return detail::Terms{.first_offset = a.offset_of({at[0], at[1], 0}),
-                             .second_offset = b.offset_of({at[0], 0, at[2]}),
-                             .runs = {along_k}};
+                                     .second_offset = b.offset_of({at[0], 0, at[2]}),
+                                     .runs = {along_k}};
             }};
 }
 

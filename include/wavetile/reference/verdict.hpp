@@ -55,8 +55,8 @@ struct Verdict {
     WAVETILE_NOINLINE std::string message() const {
         std::string scope = std::to_string(size) + " outputs";
         if (is_sampled()) {
-            scope = "a sample of " + std::to_string(checked) + " of the " + scope +
-                    " (" + sampling + "; all were scanned for NaN)";
+            scope = "a sample of " + std::to_string(checked) + " of the " + scope + " (" +
+                    sampling + "; all were scanned for NaN)";
         }
         if (!first_failure) return "passed, " + std::string(is_sampled() ? "" : "all ") + scope;
 

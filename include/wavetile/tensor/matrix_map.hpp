@@ -101,12 +101,8 @@ struct MatrixMap {
     Array<Word, max_bounds> limits;
     Array<SideMap, 3> sides;
 
-    WAVETILE_HOST_DEVICE constexpr int rows() const {
-        return sides[row_side].indexer.length;
-    }
-    WAVETILE_HOST_DEVICE constexpr int columns() const {
-        return sides[column_side].indexer.length;
-    }
+    WAVETILE_HOST_DEVICE constexpr int rows() const { return sides[row_side].indexer.length; }
+    WAVETILE_HOST_DEVICE constexpr int columns() const { return sides[column_side].indexer.length; }
 
     template <MatrixShape shape, Side side>
     WAVETILE_HOST_DEVICE constexpr auto split(int index) const {

@@ -79,7 +79,8 @@ struct RegisterTile {
     }
 
     template <SharedTile Tile>
-    WAVETILE_DEVICE void store_to(const Tile& tile, detail::LaneOrigin origin, CallSite caller = {}) const {
+    WAVETILE_DEVICE void store_to(const Tile& tile, detail::LaneOrigin origin,
+                                  CallSite caller = {}) const {
         static_assert(OneOf<typename Tile::Element, T> && Tile::rows == plan.rows &&
                           Tile::columns == plan.columns,
                       "the tile in LDS must have the register tile's type and size");

@@ -43,10 +43,8 @@ WAVETILE_DEVICE void store_sums(const SumTile<Layout, rows, columns>& sums,
     const auto start = map.template place<UnsignedLong, plain, detail::batch_side>(batch);
     sums.for_each(arch::lane_index<Layout::wave_size>(), [&](int row, int column, auto sum) {
         const auto place =
-            start +
-            map.template place<UnsignedLong, plain, detail::row_side>(first_row + row) +
-            map.template place<UnsignedLong, plain, detail::column_side>(first_column +
-                                                                                 column);
+            start + map.template place<UnsignedLong, plain, detail::row_side>(first_row + row) +
+            map.template place<UnsignedLong, plain, detail::column_side>(first_column + column);
         if (place.is_inside) {
             arch::store<arch::Space::global>(arch::offset_by(matrix.data, place.offset),
                                              arch::narrow_all<T>(Array{sum}), caller);

@@ -43,12 +43,10 @@ public:
                                const WindowStart& start)
         : map_(matrix.map),
           lane_column_(start.lane.column),
-          step_bytes_(static_cast<UnsignedLong>(map_.sides[column_side].strides[0]) *
-                      plan.columns * sizeof(T)) {
-        const auto batch =
-            map_.template place<UnsignedLong, shape, batch_side>(start.batch);
-        const auto first =
-            map_.template place<UnsignedLong, shape, row_side>(start.first_row);
+          step_bytes_(static_cast<UnsignedLong>(map_.sides[column_side].strides[0]) * plan.columns *
+                      sizeof(T)) {
+        const auto batch = map_.template place<UnsignedLong, shape, batch_side>(start.batch);
+        const auto first = map_.template place<UnsignedLong, shape, row_side>(start.first_row);
         // The base lies below the tile, because some offsets from its first element are negative.
         constexpr Word head_room = near_window_reach / sizeof(T);
         row_base_ = arch::offset_by(static_cast<const T*>(matrix.data),
@@ -153,8 +151,7 @@ public:
         const GlobalMatrix& matrix = (&matrix_)[shape.column_axes > 1 ? arch::fresh_zero() : 0];
         WAVETILE_UNROLL
         for (int j = 0; j < Tile::column_loads; ++j) {
-            const Place column =
-                is_affine ? place<column_side>(matrix.map, column_ + j) : Place{};
+            const Place column = is_affine ? place<column_side>(matrix.map, column_ + j) : Place{};
             WAVETILE_UNROLL
             for (int i = 0; i < Tile::row_loads; ++i) {
                 const Location<Long> location = locate(matrix.map, i, j, column);

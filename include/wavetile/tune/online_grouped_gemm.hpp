@@ -47,8 +47,8 @@ public:
     };
 
     static Result<OnlineGroupedGemm> create(std::vector<GemmProblem> problems,
-                                          const GemmOrders& orders, const std::string& input,
-                                          const std::string& output) {
+                                            const GemmOrders& orders, const std::string& input,
+                                            const std::string& output) {
         const auto device = detail::backend::current_device();
         if (!device) return device.status();
         OnlineGroupedGemm operation;

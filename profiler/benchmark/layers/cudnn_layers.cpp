@@ -5,8 +5,9 @@ namespace wavetile::profiler {
 
 namespace {
 
-constexpr float overwrite = 1;
-constexpr float keep_nothing = 0;
+// An output becomes `alpha * result + beta * output`.
+constexpr float alpha = 1;
+constexpr float beta = 0;
 
 Shared<cudnnTensorDescriptor_t> described(const TensorShape& shape, cudnnDataType_t type) {
     auto tensor = cudnn_owned(cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor);
@@ -38,8 +39,8 @@ struct CudnnLayer : CudnnLayerTask, PeerTensors {
     PeerCalls operator()(const net::BypassLayer& /*bypass*/) const {
         const auto copy = [&](const void* from, void* to) {
             return call_of([*this, from, to] {
-                return cudnnTransformTensor(handle, &overwrite, input.get(), from, &keep_nothing,
-                                            input.get(), to);
+                return cudnnTransformTensor(handle, &alpha, input.get(), from, &beta, input.get(),
+                                            to);
             });
         };
         return {{copy(x, y)}, {copy(dy, dx)}};
@@ -58,13 +59,13 @@ struct CudnnLayer : CudnnLayerTask, PeerTensors {
                                          CUDNN_PROPAGATE_NAN, activation.ceiling),
             "describing an activation");
         return {{call_of([*this, function] {
-                    return cudnnActivationForward(handle, function.get(), &overwrite, input.get(),
-                                                  x, &keep_nothing, output.get(), y);
+                    return cudnnActivationForward(handle, function.get(), &alpha, input.get(), x,
+                                                  &beta, output.get(), y);
                 })},
                 {call_of([*this, function] {
-                    return cudnnActivationBackward(handle, function.get(), &overwrite, output.get(),
-                                                   y, output.get(), dy, input.get(), x,
-                                                   &keep_nothing, input.get(), dx);
+                    return cudnnActivationBackward(handle, function.get(), &alpha, output.get(), y,
+                                                   output.get(), dy, input.get(), x, &beta,
+                                                   input.get(), dx);
                 })}};
     }
 
@@ -104,12 +105,12 @@ struct CudnnLayer : CudnnLayerTask, PeerTensors {
                         narrowed(problem.stride).begin()),
                     "describing pooling");
         return {{call_of([*this, pooling] {
-                    return cudnnPoolingForward(handle, pooling.get(), &overwrite, input.get(), x,
-                                               &keep_nothing, output.get(), y);
+                    return cudnnPoolingForward(handle, pooling.get(), &alpha, input.get(), x, &beta,
+                                               output.get(), y);
                 })},
                 {call_of([*this, pooling] {
-                    return cudnnPoolingBackward(handle, pooling.get(), &overwrite, output.get(), y,
-                                                output.get(), dy, input.get(), x, &keep_nothing,
+                    return cudnnPoolingBackward(handle, pooling.get(), &alpha, output.get(), y,
+                                                output.get(), dy, input.get(), x, &beta,
                                                 input.get(), dx);
                 })}};
     }
@@ -121,14 +122,13 @@ struct CudnnLayer : CudnnLayerTask, PeerTensors {
                                           problem.alpha, problem.beta, problem.k),
                     "describing LRN");
         return {{call_of([*this, lrn] {
-                    return cudnnLRNCrossChannelForward(handle, lrn.get(), mode, &overwrite,
-                                                       input.get(), x, &keep_nothing, output.get(),
-                                                       y);
+                    return cudnnLRNCrossChannelForward(handle, lrn.get(), mode, &alpha, input.get(),
+                                                       x, &beta, output.get(), y);
                 })},
                 {call_of([*this, lrn] {
-                    return cudnnLRNCrossChannelBackward(
-                        handle, lrn.get(), mode, &overwrite, output.get(), y, output.get(), dy,
-                        input.get(), x, &keep_nothing, input.get(), dx);
+                    return cudnnLRNCrossChannelBackward(handle, lrn.get(), mode, &alpha,
+                                                        output.get(), y, output.get(), dy,
+                                                        input.get(), x, &beta, input.get(), dx);
                 })}};
     }
 
@@ -143,12 +143,12 @@ struct CudnnLayer : CudnnLayerTask, PeerTensors {
         PeerCalls calls;
         for (const cudnnSoftmaxMode_t mode : modes) {
             calls.forward.push_back(call_of([*this, algorithm, mode] {
-                return cudnnSoftmaxForward(handle, algorithm, mode, &overwrite, input.get(), x,
-                                           &keep_nothing, output.get(), y);
+                return cudnnSoftmaxForward(handle, algorithm, mode, &alpha, input.get(), x, &beta,
+                                           output.get(), y);
             }));
             calls.backward.push_back(call_of([*this, algorithm, mode] {
-                return cudnnSoftmaxBackward(handle, algorithm, mode, &overwrite, output.get(), y,
-                                            output.get(), dy, &keep_nothing, input.get(), dx);
+                return cudnnSoftmaxBackward(handle, algorithm, mode, &alpha, output.get(), y,
+                                            output.get(), dy, &beta, input.get(), dx);
             }));
         }
         return calls;
@@ -164,18 +164,17 @@ struct CudnnLayer : CudnnLayerTask, PeerTensors {
         for (const auto mode : {CUDNN_BATCHNORM_SPATIAL, CUDNN_BATCHNORM_SPATIAL_PERSISTENT}) {
             calls.forward.push_back(call_of([*this, channels, mode] {
                 return cudnnBatchNormalizationForwardTrainingEx(
-                    handle, mode, plain, &overwrite, &keep_nothing, input.get(), x, nullptr,
-                    nullptr, output.get(), y, channels.get(), scale, bias, 1, dscale, dbias,
-                    epsilon, mean, inverse_deviation, nullptr, workspace.data, workspace.bytes,
-                    reserve.data, reserve.bytes);
+                    handle, mode, plain, &alpha, &beta, input.get(), x, nullptr, nullptr,
+                    output.get(), y, channels.get(), scale, bias, 1, dscale, dbias, epsilon, mean,
+                    inverse_deviation, nullptr, workspace.data, workspace.bytes, reserve.data,
+                    reserve.bytes);
             }));
             calls.backward.push_back(call_of([*this, channels, mode] {
                 return cudnnBatchNormalizationBackwardEx(
-                    handle, mode, plain, &overwrite, &keep_nothing, &overwrite, &keep_nothing,
-                    input.get(), x, nullptr, nullptr, output.get(), dy, nullptr, nullptr,
-                    input.get(), dx, channels.get(), scale, nullptr, dscale, dbias, epsilon, mean,
-                    inverse_deviation, nullptr, workspace.data, workspace.bytes, reserve.data,
-                    reserve.bytes);
+                    handle, mode, plain, &alpha, &beta, &alpha, &beta, input.get(), x, nullptr,
+                    nullptr, output.get(), dy, nullptr, nullptr, input.get(), dx, channels.get(),
+                    scale, nullptr, dscale, dbias, epsilon, mean, inverse_deviation, nullptr,
+                    workspace.data, workspace.bytes, reserve.data, reserve.bytes);
             }));
         }
         return calls;

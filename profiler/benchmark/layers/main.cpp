@@ -1,7 +1,6 @@
 // wavetile-layer-benchmark: times the layers against a copy's bandwidth, and against cuDNN.
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 
@@ -113,7 +112,7 @@ private:
             fastest({[&] { check(launcher.run(workspace, stream_.get())); }});
         for (const auto& verdict : step.verify(session_.device().target)) {
             if (!verdict) {
-                session_.add_error(given.name + ": " + step.label + ": " + verdict.message());
+                session_.add_fault(given.name + ": " + step.label + ": " + verdict.message());
             }
         }
         return milliseconds;
@@ -157,17 +156,9 @@ private:
     std::string csv_ = "layer,ms,bytes,share_of_copy,peer_ms,ratio\n";
 };
 
-std::optional<Long> batch_in(const std::string& text) {
-    if (text.empty()) return std::nullopt;
-    int batch = 0;
-    const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, batch).ptr == end && batch > 0) return batch;
-    throw Failure("--batch is \"" + text + "\", but must be a whole number from 1");
-}
-
 int run_layer_benchmark(Words words) {
     GivenOptions given =
-        parse_options("wavetile-layer-benchmark",
+        parse_options("wavetile-layer-benchmark", "",
                       "Times the layers against a copy's bandwidth, and against cuDNN.",
                       {{"--filter", "TEXT", "Only the layers whose names have this"},
                        {"--batch", "N", "Replaces every layer's batch"},
@@ -180,7 +171,9 @@ int run_layer_benchmark(Words words) {
         return EXIT_SUCCESS;
     }
     if (!given.rest.empty()) throw Failure("there is no option " + given.rest.front());
-    const std::vector<LayerCase> cases = layer_cases(batch_in(given.values["--batch"]));
+    std::optional<Long> batch;
+    if (given.values.contains("--batch")) batch = count_in("--batch", given.values["--batch"], 1);
+    const std::vector<LayerCase> cases = layer_cases(batch);
     if (!given.values["--csv"].empty()) check_writable(given.values["--csv"]);
     const Options options;
     const Checks checks = given.values.contains("--verify-all") ? Checks::every_element

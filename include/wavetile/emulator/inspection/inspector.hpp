@@ -71,7 +71,7 @@ public:
         if (counter_) counter_->meet(meeting, waves);
         if (!checks_) return;
         check_convergence(meeting);
-        checks_->ordering.meet(waves);
+        if (meeting.orders_accesses) checks_->ordering.meet(waves);
     }
 
     void multiply(const MultiplyShape& shape) override {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "wavetile/graph/device_memory.hpp"
+#include "wavetile/graph/elements.hpp"
 #include "wavetile/graph/tensor_attributes.hpp"
 
 #if defined(WAVETILE_BACKEND_HIP)

@@ -72,6 +72,10 @@ public:
         const std::int64_t limit =
             std::min(integer_knob(record.knobs, knobs::workspace_limit, no_workspace_limit),
                      request.wanted_workspace.value_or(no_workspace_limit));
+        // A layer takes what scratch it has room for, so a stored plan must know the limit.
+        if (request.wanted_workspace && limit < no_workspace_limit) {
+            record.knobs[knobs::workspace_limit] = max<Long>(limit, cut_.layout.bytes);
+        }
         const std::size_t room = limit >= no_workspace_limit
                                      ? PlanOptions{}.workspace_limit
                                      : max<Long>(limit, cut_.layout.bytes) - cut_.layout.bytes;

@@ -36,7 +36,7 @@ inline const char* stored_name(DataType type) {
 }
 
 /// Only a formula can read or write it.
-inline bool is_disguised(DataType type) {
+inline bool is_stored_as_int8(DataType type) {
     return type == DataType::UINT8 || type == DataType::BOOLEAN;
 }
 

@@ -7,7 +7,7 @@
 
 #include "wavetile/core/function_ref.hpp"
 #include "wavetile/graph/log.hpp"
-#include "wavetile/graph/node.hpp"
+#include "wavetile/graph/source/labels.hpp"
 #include "wavetile/runtime/status.hpp"
 
 namespace wavetile::graph::detail {
@@ -70,25 +70,6 @@ template <class Subject, class Work>
 void concerning(const Subject& subject, const Work& work) {
     const Error error = attempt(work);
     if (error.is_bad()) fail(error.code, subject() + ": " + error.err_msg);
-}
-
-inline std::string in_quotes(const std::string& name) { return '"' + name + '"'; }
-
-inline std::string text_of(const Sizes& sizes) {
-    std::string text = "[";
-    for (const std::int64_t size : sizes) {
-        text += (text.size() > 1 ? ", " : "") + std::to_string(size);
-    }
-    return text + ']';
-}
-
-inline std::string label_of(const Node& node) { return "node " + in_quotes(node.name); }
-
-inline std::string label_of(const TensorAttributes& tensor) {
-    std::string label = "tensor";
-    if (!tensor.get_name().empty()) label += ' ' + in_quotes(tensor.get_name());
-    if (tensor.has_uid()) label += " (uid " + std::to_string(tensor.get_uid()) + ')';
-    return label == "tensor" ? "an unnamed tensor" : label;
 }
 
 }  // namespace wavetile::graph::detail

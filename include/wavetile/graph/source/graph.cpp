@@ -36,7 +36,7 @@ auto note_filter(std::vector<Note> PlanSummary::* list, const std::vector<Note>&
 
 }  // namespace
 
-Graph::Graph(const Conventions& conventions) : conventions_(conventions) {}
+Graph::Graph(const detail::Conventions& conventions) : conventions_(conventions) {}
 Graph::Graph(Graph&& other) noexcept = default;
 Graph& Graph::operator=(Graph&& other) noexcept = default;
 Graph::~Graph() = default;
@@ -61,14 +61,14 @@ Graph& Graph::set_compute_data_type(DataType type) {
     return *this;
 }
 
-detail::Planning& Graph::planning(const char* call, bool runs) const {
+detail::Planning& Graph::planning(const char* call, bool is_execution) const {
     const std::size_t seen = planning_ ? planning_->graph().nodes.size() : 0;
     if (planning_ && seen == description_.nodes.size()) return *planning_;
     std::string message = call + std::string(" needs build_operation_graph first");
     if (seen < description_.nodes.size()) {
         message += ", which has not seen " + detail::label_of(description_.nodes[seen]);
     }
-    detail::fail(runs ? ErrorCode::INVALID_VALUE : conventions_.out_of_order, message);
+    detail::fail(is_execution ? ErrorCode::INVALID_VALUE : conventions_.out_of_order, message);
 }
 
 // The life cycle.
@@ -126,7 +126,7 @@ Error Graph::get_workspace_size(std::int64_t& bytes) const {
 
 Error Graph::execute(Handle* handle, VariantPack pointers, void* workspace) const {
     return reported([&] {
-        const detail::Planning& plans = planning("execute", /*runs=*/true);
+        const detail::Planning& plans = planning("execute", /*is_execution=*/true);
         plans.execute(plans.chosen("execute"), pointers, workspace, given_handle(handle).stream());
     });
 }
@@ -231,7 +231,7 @@ Error Graph::build_plan_at_index(std::int64_t index) {
 Error Graph::execute_plan_at_index(Handle* handle, VariantPack pointers, void* workspace,
                                    std::int64_t index) const {
     return reported([&] {
-        planning("execute_plan_at_index", /*runs=*/true)
+        planning("execute_plan_at_index", /*is_execution=*/true)
             .execute(index, pointers, workspace, given_handle(handle).stream());
     });
 }
@@ -268,30 +268,30 @@ Error Graph::autotune(Handle* handle, VariantPack pointers, void* workspace) {
 
 // Serialisation.
 
-std::string Graph::to_text(bool holds_plan) const {
+std::string Graph::json_text(bool holds_plan) const {
     if (holds_plan) {
         const char* call = "serialising a plan";
         const detail::Planning& plans = planning(call);
         return detail::to_json(plans.graph(), &plans.plan_at(plans.chosen(call)).record);
     }
     // The copy shares the tensors, so the caller sees the uids that are written.
-    Description graph = description_;
+    detail::Description graph = description_;
     detail::validate_graph(graph, conventions_);
     detail::assign_uids(graph, conventions_);
     return detail::to_json(graph, nullptr);
 }
 
 Error Graph::serialize(std::string& json) const {
-    return reported([&] { json = to_text(/*holds_plan=*/false); });
+    return reported([&] { json = json_text(/*holds_plan=*/false); });
 }
 
 Error Graph::serialize(Bytes& bytes) const {
     const bool holds_plan = conventions_.bytes_hold_plan && planning_ && planning_->has_chosen();
-    return reported([&] { bytes = detail::framed(to_text(holds_plan)); });
+    return reported([&] { bytes = detail::framed(json_text(holds_plan)); });
 }
 
 Error Graph::serialize_compiled_plan(Bytes& bytes) const {
-    return reported([&] { bytes = detail::framed(to_text(/*holds_plan=*/true)); });
+    return reported([&] { bytes = detail::framed(json_text(/*holds_plan=*/true)); });
 }
 
 Error Graph::deserialize(Handle* handle, const std::string& json) {

@@ -75,7 +75,8 @@ Handle::Handle(Stream stream) : stream_(stream), engines_(detail::built_in_engin
         const Error error = detail::attempt(work);
         if (error.is_good()) return;
         skipped_.push_back({.path = path, .reason = error.err_msg});
-        log_message(LogLevel::warning, "the plugin " + path + " is skipped: " + error.err_msg);
+        detail::log_message(LogLevel::warning,
+                            "the plugin " + path + " is skipped: " + error.err_msg);
     };
     const auto load = [&](const std::string& library) {
         const detail::Engines found = detail::load_plugin(library);

@@ -26,7 +26,9 @@ LogSink& log_sink() {
 
 std::string level_in_environment() {
     std::string level = detail::first_variable({"WAVETILE_GRAPH_LOG_LEVEL", "HIPDNN_LOG_LEVEL"});
-    if (!level.empty()) return level;
+    if (level == "warning") return "warn";
+    if (level == "fatal") return "off";
+    if (level == "info" || level == "warn" || level == "error" || level == "off") return level;
     const std::string cudnn = detail::first_variable({"CUDNN_FRONTEND_LOG_INFO"});
     return cudnn.empty() || cudnn == "0" ? "" : "info";
 }
@@ -47,7 +49,7 @@ void set_log_handler(LogHandler handler) {
     log_sink().handler = std::move(handler);
 }
 
-void log_message(LogLevel level, const std::string& message) {
+void detail::log_message(LogLevel level, const std::string& message) {
     std::unique_lock lock(log_sink().guard);
     // A copy is called, so that a handler may itself call the library.
     const LogHandler handler = log_sink().handler;

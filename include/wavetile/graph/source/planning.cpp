@@ -49,7 +49,7 @@ Planning::Planning(const Description& graph, Engines engines, const Conventions&
     : graph_(frozen(graph)), engines_(std::move(engines)), conventions_(conventions) {
     for (const TensorPointer& tensor : graph.tensors()) originals_[tensor->get_uid()] = tensor;
     for (const TensorPointer& tensor : graph_->tensors()) {
-        if (is_in_variant_pack(*tensor)) packed_tensors_.push_back(tensor);
+        if (is_in_variant_pack(*tensor)) variant_pack_tensors_.push_back(tensor);
     }
 }
 
@@ -144,9 +144,8 @@ void Planning::add_plan(std::int64_t engine, PlanRecord record, bool replaces) {
                                                " for this graph, so it is skipped");
             return true;
         }
-        concerning(
-            [&] { return label + ", on the graph that starts with " + label_of(graph_->nodes[0]); },
-            [&] { require(knob->validate({setting.first, setting.second})); });
+        concerning([&] { return label + ", on " + label_of(*graph_); },
+                   [&] { require(knob->validate({setting.first, setting.second})); });
         return false;
     });
     auto plan = engine_with(engine).plan(graph_, {.record = std::move(record)});
@@ -167,7 +166,7 @@ const ExecutionPlan& Planning::plan_at(std::int64_t index) const {
 }
 
 std::vector<std::int64_t> Planning::allowed(const Filters& filters, const char* call) const {
-    const auto subject = [&] { return "the graph that starts with " + label_of(graph_->nodes[0]); };
+    const auto subject = [&] { return label_of(*graph_); };
     if (candidates_.empty()) {
         fail(conventions_.out_of_order,
              call + (" needs create_execution_plans first, on " + subject()));
@@ -218,9 +217,7 @@ void Planning::choose(std::int64_t index, const Filters& filters) {
 
 std::int64_t Planning::chosen(const char* call) const {
     if (chosen_) return *chosen_;
-    fail(ErrorCode::INVALID_VALUE,
-         call + (" needs build_plans first, on the graph that starts with " +
-                 label_of(graph_->nodes[0])));
+    fail(ErrorCode::INVALID_VALUE, call + (" needs build_plans first, on " + label_of(*graph_)));
 }
 
 void* Planning::find_pointer(VariantPack pack, std::int64_t uid) const {
@@ -246,7 +243,7 @@ void Planning::check_pointers(VariantPack pack) const {
                                                   : "the variant pack has a null key");
         }
     }
-    for (const TensorPointer& tensor : packed_tensors_) {
+    for (const TensorPointer& tensor : variant_pack_tensors_) {
         if (find_pointer(pack, tensor->get_uid()) != nullptr) continue;
         fail(ErrorCode::INVALID_VARIANT_PACK,
              "the variant pack has no pointer for " + label_of(*tensor));

@@ -11,8 +11,6 @@
 
 namespace wavetile::graph::detail {
 
-using Filters = std::vector<std::function<bool(const PlanSummary&)>>;
-
 class Planning {
 public:
     /// The graph is valid, and has its uids.
@@ -64,7 +62,7 @@ private:
     /// The caller's own, which may be the keys of a variant pack.
     std::unordered_map<std::int64_t, TensorPointer> originals_;
     /// Of the frozen graph.
-    std::vector<TensorPointer> packed_tensors_;
+    std::vector<TensorPointer> variant_pack_tensors_;
     std::vector<Candidate> candidates_;
     std::optional<std::int64_t> chosen_;
 };

@@ -13,7 +13,7 @@ struct ModeFormula {
     std::string text;
 };
 
-ModeFormula formula_of_mode(PointwiseMode mode, const Parameters& given) {
+ModeFormula formula_of_mode(PointwiseMode mode, const detail::Parameters& given) {
     using detail::literal_of;
     const std::string alpha = literal_of(given.elu_alpha.value_or(1));
     const std::string swish = literal_of(given.swish_beta.value_or(1));
@@ -90,7 +90,7 @@ ModeFormula formula_of_mode(PointwiseMode mode, const Parameters& given) {
 
 int input_count(PointwiseMode mode) { return formula_of_mode(mode, {}).inputs; }
 
-std::string detail::formula_of(const Node& node) {
+std::string detail::formula_of(const detail::Node& node) {
     const PointwiseMode mode = node.parameters.pointwise_mode;
     const bool is_whole =
         node.compute_type == DataType::INT32 || node.compute_type == DataType::INT64;

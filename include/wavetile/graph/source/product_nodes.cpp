@@ -16,13 +16,13 @@ DataType product_type(const ProgramBuilder& program, ValueId first, ValueId seco
     if (needs_double(program.type(first)) || needs_double(program.type(second))) {
         return DataType::DOUBLE;
     }
-    return program.type(first) == program.type(second) && !is_disguised(program.type(first))
+    return program.type(first) == program.type(second) && !is_stored_as_int8(program.type(first))
                ? program.type(first)
                : DataType::FLOAT;
 }
 
 DataType result_type(const ProgramBuilder& program, ValueId result) {
-    return is_disguised(program.type(result)) ? DataType::FLOAT : program.type(result);
+    return is_stored_as_int8(program.type(result)) ? DataType::FLOAT : program.type(result);
 }
 
 /// The operand with the output's batch. A batch dim that divides the output's repeats each of

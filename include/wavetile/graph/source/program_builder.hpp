@@ -114,7 +114,8 @@ public:
     /// The norms take no input whose elements overlap.
     ValueId read_whole(ValueId value, DataType wanted) {
         const TensorShape form = shape(value);
-        return read_as(value, wanted, wavetile::detail::validate_output(form, "") ? form : form.repacked());
+        return read_as(value, wanted,
+                       wavetile::detail::validate_output(form, "") ? form : form.repacked());
     }
 
     void reduce(Reduction reduction, ValueId x, ValueId y) {

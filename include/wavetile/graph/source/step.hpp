@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "wavetile/graph/device_memory.hpp"
+#include "wavetile/graph/elements.hpp"
 #include "wavetile/graph/source/failure.hpp"
 #include "wavetile/graph/source/program.hpp"
 #include "wavetile/op/plan_types.hpp"

@@ -59,7 +59,8 @@ void check_written(const TensorAttributes& tensor) {
         fail(ErrorCode::INVALID_VALUE, label_of(tensor) + " is an output, but is passed by value");
     }
     const std::string label = label_of(tensor);
-    if (const Status status = wavetile::detail::validate_output(shape_of(tensor), label.c_str()); !status) {
+    if (const Status status = wavetile::detail::validate_output(shape_of(tensor), label.c_str());
+        !status) {
         fail(ErrorCode::INVALID_VALUE, status.message());
     }
 }
@@ -195,6 +196,21 @@ void validate_node(const Node& node, const Conventions& conventions) {
     }
 }
 
+void complete_nodes(Description& graph, const Conventions& conventions) {
+    bool has_output = false;
+    for (Node& node : graph.nodes) {
+        fill_types(graph, node);
+        concerning([&] { return label_of(node); }, [&] { validate_node(node, conventions); });
+        for (const auto& [slot, tensor] : node.outputs) has_output |= !tensor->get_is_virtual();
+    }
+    if (conventions.must_be_connected) check_connected(graph);
+    if (!has_output) {
+        fail(ErrorCode::INVALID_VALUE,
+             "every output is virtual: call set_output(true) on one, such as " +
+                 label_of(*graph.nodes.back().outputs.begin()->second));
+    }
+}
+
 }  // namespace
 
 TensorShape shape_of(const TensorAttributes& tensor) {
@@ -214,18 +230,15 @@ void validate_graph(Description& graph, const Conventions& conventions) {
     }
     check_uids(graph);
     sort_nodes(graph);
-    bool has_output = false;
-    for (Node& node : graph.nodes) {
-        fill_types(graph, node);
-        concerning([&] { return label_of(node); }, [&] { validate_node(node, conventions); });
-        for (const auto& [slot, tensor] : node.outputs) has_output |= !tensor->get_is_virtual();
-    }
-    if (conventions.must_be_connected) check_connected(graph);
-    if (!has_output) {
-        fail(ErrorCode::INVALID_VALUE,
-             "every output is virtual: call set_output(true) on one, such as " +
-                 label_of(*graph.nodes.back().outputs.begin()->second));
-    }
+    std::vector<TensorPointer> untyped = graph.tensors();
+    std::erase_if(untyped, [](const TensorPointer& tensor) {
+        return tensor->get_data_type() != DataType::NOT_SET;
+    });
+    const Error error = attempt([&] { complete_nodes(graph, conventions); });
+    if (error.is_good()) return;
+    // The caller may now make an output of one, which must then get the I/O type.
+    for (const TensorPointer& tensor : untyped) tensor->set_data_type(DataType::NOT_SET);
+    require(error);
 }
 
 void assign_uids(const Description& graph, const Conventions& conventions) {

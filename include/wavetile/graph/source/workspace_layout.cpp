@@ -1,6 +1,6 @@
 #include <map>
 
-#include "wavetile/graph/device_memory.hpp"
+#include "wavetile/graph/elements.hpp"
 #include "wavetile/graph/source/program.hpp"
 
 namespace wavetile::graph::detail {

@@ -219,8 +219,8 @@ private:
         std::vector<wavetile::graph::Knob> knobs;
     };
 
-    static wavetile::graph::Conventions conventions() {
-        wavetile::graph::Conventions own;
+    static wavetile::graph::detail::Conventions conventions() {
+        wavetile::graph::detail::Conventions own;
         own.gives_channels_last = true;
         own.reduction_has_default_dims = true;
         own.bytes_hold_plan = true;

@@ -163,8 +163,8 @@ public:
     }
 
 private:
-    static wavetile::graph::Conventions conventions() {
-        wavetile::graph::Conventions own;
+    static wavetile::graph::detail::Conventions conventions() {
+        wavetile::graph::detail::Conventions own;
         own.must_be_connected = true;
         own.heuristic = HeuristicMode::FALLBACK;
         own.out_of_order = ErrorCode::HIPDNN_BACKEND_ERROR;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: check_layers.sh INCLUDE_DIRECTORY
+# Usage: check_include_order.sh INCLUDE_DIRECTORY
 # Checks that each folder of the library includes only what it may.
 set -euo pipefail
 

@@ -1,5 +1,5 @@
 // The headline problems for the typed default operations, and with them the kernels that they need.
-#include "benchmark/cases.hpp"
+#include "benchmark/default_operations.hpp"
 
 #include "wavetile/conv.hpp"
 

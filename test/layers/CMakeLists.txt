@@ -25,7 +25,7 @@ wavetile_add_layer_test(f16)
 wavetile_add_layer_test(bf16 LABELS full)
 
 wavetile_add_test(layer_host_test
-  SOURCES contract_test.cpp gradient_test.cpp LIBRARIES wavetile_layer_support)
+  SOURCES contract_test.cpp definition_test.cpp gradient_test.cpp LIBRARIES wavetile_layer_support)
 target_compile_definitions(layer_host_test PRIVATE
   KERNEL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
 foreach(target wavetile_layer_support layer_host_test)

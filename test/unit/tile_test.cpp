@@ -85,6 +85,10 @@ testing::AssertionResult product_is_right() {
          global_matrix(on_device.data() + half, packed(tile_depth, tile_side) | permute<1, 0>()),
          d.data()},
         1);
+    // RDNA 3's emulated WMMA stops the launch when a race makes its half waves differ.
+    if (std::string(status.message()).find("different factors") != std::string::npos) {
+        return testing::AssertionFailure() << status;
+    }
     require(status);
     const auto definition = reference::gemm({tile_side, tile_side, tile_depth},
                                             {RowMajor::order, RowMajor::order, RowMajor::order});

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "wavetile/graph/compat/narrow_floats.hpp"
-#include "wavetile/graph/elements.hpp"
+#include "wavetile/graph/device_memory.hpp"
 #include "wavetile/graph/graph.hpp"
 #include "wavetile/graph/log.hpp"
 

@@ -158,8 +158,8 @@ private:
         for (const Measurement& measurement : report.measurements) {
             if (!measurement.is_fault()) continue;
             const std::string& name = measurement.solution;
-            session_.add_fault(title + ": " + name + (name.empty() ? "" : ": ") +
-                               measurement.reason);
+            session_.add_fault(fmt::format("{}: {}{}{}", title, name, name.empty() ? "" : ": ",
+                                           measurement.reason));
         }
         if (const Measurement* best = best_of(report)) print_result(title, report, *best);
         session_.add(std::move(report));

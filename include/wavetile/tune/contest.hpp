@@ -66,8 +66,8 @@ public:
         constexpr int samples_per_heat = 24;
         std::vector<std::pair<Entrant, Timing>> leaders;
         for (const Entrant& entrant : entrants_) {
-            if (leaders.size() == most_leaders || entrant.trial->milliseconds > 1.25 * fastest_)
-                break;
+            const bool is_far_behind = entrant.trial->milliseconds > 1.25 * fastest_;
+            if (leaders.size() == most_leaders || is_far_behind) break;
             auto timing = timing_of(entrant.run, entrant.trial->milliseconds);
             if (!timing) return timing.status();
             leaders.emplace_back(entrant, *std::move(timing));

@@ -31,8 +31,9 @@ public:
         : session_(options), checks_(checks) {
         if (has_peer) open_peer();
         fmt::print("{}; a copy moves {:.0f} GB/s\n", session_.device().name, copy_rate_ / 1e6);
-        if (checks != Checks::every_element)
+        if (checks != Checks::every_element) {
             fmt::print("Of each large output, a sample is verified\n");
+        }
         fmt::print("{:<32} {:>9} {:>7} {:>7} {:>9} {:>6}\n", "layer", "ms", "GB/s", "of copy",
                    "peer ms", "ratio");
     }

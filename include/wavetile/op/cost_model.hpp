@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "wavetile/core/tensor_map.hpp"
+#include "wavetile/kernel/async_layout.hpp"
 #include "wavetile/op/amd_cost_model.hpp"
 #include "wavetile/op/make_schedule.hpp"
 
@@ -14,7 +15,11 @@ namespace wavetile::detail {
 // Rates are for one compute unit. AMD's chips have their own for steps and for memory.
 inline constexpr double launch_cycles = 1400;
 inline constexpr double helper_launch_cycles = 4400;
+/// Of blocks that share their tiles of B.
 inline constexpr double cluster_launch_cycles = 6500;
+/// Of blocks that add up their parts of the depth.
+inline constexpr double exchange_start_cycles = 500;
+inline constexpr double exchanged_bytes_per_cycle = 6;
 inline constexpr Bandwidths nvidia_bandwidths{
     .lds = 130, .cache = 27, .memory = 15, .cached_bytes = 1.7e7};
 /// Of memory's rate, what adding up partial sums reaches.
@@ -153,6 +158,14 @@ inline double storing_cycles(const GemmInstance& instance, const GemmSize& size,
                                                                 : single_outputs_per_cycle);
 }
 
+/// Blocks with parts of the depth end with their item, so each later round starts from cold.
+inline double exchanging_cycles(const GemmInstance& instance, int rounds) {
+    if (instance.depth_parts == 1) return 0;
+    return rounds * (exchange_start_cycles +
+                     depth_exchange_bytes(instance) / exchanged_bytes_per_cycle) +
+           (rounds - 1) * (launch_cycles + stage_latency_cycles);
+}
+
 /// Without the kernel that adds up any parts.
 WAVETILE_NOINLINE inline double gemm_cycles(const KernelRecord& kernel, const GemmSize& size,
                                             const Schedule& schedule, const Device& device) {
@@ -164,7 +177,8 @@ WAVETILE_NOINLINE inline double gemm_cycles(const KernelRecord& kernel, const Ge
         const double busy = static_cast<double>(items) / rounds / workers;
         return rounds * (ceil_div(steps, instance.depth_parts) *
                              step_cycles(kernel, size, rounds, busy, device) +
-                         storing);
+                         storing) +
+               exchanging_cycles(instance, rounds);
     };
     const double work =
         rounds_of(schedule.whole_tiles, schedule.steps, storing_cycles(instance, size, false)) +
@@ -176,7 +190,7 @@ WAVETILE_NOINLINE inline double gemm_cycles(const KernelRecord& kernel, const Ge
         bytes += reread_share * schedule.shared_tiles * static_cast<double>(size.k) *
                  (instance.m * instance.cluster + instance.n) * kernel.input.bytes;
     }
-    return launch_cycles + (cluster_blocks(instance) > 1 ? cluster_launch_cycles : 0) +
+    return launch_cycles + (instance.cluster > 1 ? cluster_launch_cycles : 0) +
            overlapped(work, memory_cycles(bytes, device));
 }
 

@@ -7,7 +7,11 @@ namespace wavetile::detail {
 
 /// How many of a kernel's blocks, or clusters, work side by side at full speed.
 inline int parallel_workers(const GemmInstance& instance, const Device& device) {
-    return max(device.compute_units / cluster_blocks(instance), 1);
+    const int blocks = cluster_blocks(instance);
+    // A cluster lies within one group of about 16 units, and groups come in pairs of units. So
+    // clusters of four leave some over: 32 of them take two rounds on an H100's 132.
+    const int left_over = blocks > 2 ? device.compute_units / 16 : 0;
+    return max((device.compute_units - left_over) / blocks, 1);
 }
 
 /// A die's run is the blocks that it holds at once. A partition of a chip has fewer dies.

@@ -42,6 +42,8 @@ WAVETILE_NOINLINE inline Division cheapest_split(const KernelRecord& kernel, con
 
     Division best = divide(whole);
     if (options.split == Split::none) return best;
+    // Splitting its parts again gains nothing over a kernel without them.
+    if (options.split == Split::automatic && kernel.instance.depth_parts > 1) return best;
     const auto consider = [&](const Schedule& schedule) {
         const Division candidate = divide(schedule);
         if (candidate.partial_bytes <= room && candidate.cycles < best.cycles) best = candidate;

@@ -123,8 +123,9 @@ inline std::vector<Offer> offers_for(const Task& task, const PlanOptions& option
             if (refusals != nullptr) refusals->push_back({kernel.name, first.status().message()});
             continue;
         }
-        const auto splits =
-            tries_splits ? promising_splits(task, *first, options) : std::vector<Offer>{};
+        const auto splits = tries_splits && kernel.record.instance.depth_parts == 1
+                                ? promising_splits(task, *first, options)
+                                : std::vector<Offer>{};
         // A direct filter gradient in one part would leave all but a few compute units idle.
         if (splits.empty() || !kernel.record.instance.is_filter_gradient) offers.push_back(*first);
         offers.insert(offers.end(), splits.begin(), splits.end());

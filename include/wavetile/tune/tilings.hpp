@@ -43,6 +43,13 @@ constexpr TilingList offered_tilings(const Arithmetic& arithmetic) {
         // wgmma's n is finer than its m, and reads less LDS when it is the long side.
         offer({.main_loop = MainLoop::tma, .swap_operands = true},
               {{128, 256}, {128, 128}, {128, 64}, {128, 32}, {192, 64}, {64, 256}, {64, 64}, {64, 32}});
+        // For outputs with too few tiles to fill the chip. Larger tiles take too long to exchange.
+        offer({.main_loop = MainLoop::tma, .depth_parts = 2}, {{128, 128}, {128, 64}, {64, 32}});
+        offer({.main_loop = MainLoop::tma, .swap_operands = true, .depth_parts = 2}, {{64, 32}});
+        for (const bool is_swapped : {false, true}) {
+            offer({.main_loop = MainLoop::tma, .swap_operands = is_swapped, .depth_parts = 4},
+                  {{128, 32}, {64, 32}});
+        }
         offer({.main_loop = MainLoop::gather}, {{128, 128}, {128, 64}, {64, 128}, {64, 64}});
         offer({.main_loop = MainLoop::staged}, {{128, 128}, {128, 32}, {64, 64}, {64, 32}});
     } else {

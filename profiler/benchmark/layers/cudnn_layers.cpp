@@ -196,6 +196,9 @@ LayerPeer open_cudnn_layers(Stream stream) {
             throw Failure("the batch is too large for the peer's statistics");
         }
         check(memory->fill(0));
+        // A chip runs faster on zeros. These bytes make an ordinary number in either type.
+        const std::vector<Byte> scale(small_bytes, 0x3C);
+        check(memory->upload(scale.data(), small_bytes, 2 * large_bytes));
         Byte* const first = memory->data<Byte>();
         const auto small = [&](int number) {
             return first + 2 * large_bytes + number * small_bytes;

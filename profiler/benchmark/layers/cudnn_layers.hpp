@@ -13,7 +13,7 @@ struct CudnnLayerTask {
     Workspace workspace;
     /// It lasts from the forward pass to the backward one.
     Workspace reserve;
-    /// Zeros, each with room for a norm's parameters or statistics.
+    /// Each has room for a norm's parameters or statistics. All but `scale` start as zeros.
     void* scale;
     void* bias;
     void* mean;

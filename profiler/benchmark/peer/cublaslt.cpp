@@ -63,6 +63,7 @@ Shared<cublasLtMatrixLayout_t> stored_layout(const GemmProblem::Matrix& matrix, 
 struct Matmul {
     explicit Matmul(const GemmWorkload& gemm)
         : is_integer(gemm.types.input == "i8"),
+          writes_sums(gemm.types.output == (is_integer ? "i32" : "f32")),
           a(stored_layout(gemm.problem.b(gemm.b_order), gemm.b_order, gemm.types.input)),
           b(stored_layout(gemm.problem.a(gemm.a_order), gemm.a_order, gemm.types.input)),
           d(stored_layout(gemm.problem.d(MatrixOrder::row_major), MatrixOrder::row_major,
@@ -91,6 +92,8 @@ struct Matmul {
     static constexpr float beta = 0;
 
     bool is_integer;
+    /// The output has the type of the sums.
+    bool writes_sums;
     Shared<cublasLtMatrixLayout_t> a, b, d;
     Shared<cublasLtMatmulDesc_t> operation;
 };
@@ -153,7 +156,8 @@ private:
         // The other schemes round a split reduction's parts to the output's type.
         set_attribute<std::uint32_t>(cublasLtMatmulPreferenceSetAttribute, preference,
                                      CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
-                                     CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
+                                     matmul.writes_sums ? CUBLASLT_REDUCTION_SCHEME_MASK
+                                                        : CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
         constexpr int most = 100;
         std::vector<cublasLtMatmulHeuristicResult_t> found(most);
         int count = 0;

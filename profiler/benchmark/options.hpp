@@ -24,6 +24,7 @@ struct BenchmarkOptions {
     std::string peer_choices_path;
     int peer_threads = 1;
     double seconds_per_problem = 0.1;
+    /// About three times a turn, which keeps an H100 below its power limit.
     double rest_seconds = 0.006;
     std::string csv_path;
     std::string trials_path;

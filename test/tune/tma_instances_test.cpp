@@ -64,6 +64,20 @@ TEST_F(TmaInstances, AChannelsFirstResultCanGoThroughTheWorkspace) {
     EXPECT_TRUE(Trial(wide.bind(problem)).passes_planned({.instance = wide.instance}));
 }
 
+TEST_F(TmaInstances, LanesCarryTheBoxesThatCrossFromOneImageIntoTheNext) {
+    const Family family{
+        .instance = "tma_wgmma_f16_128x256x64_s4_kkn", .direction = forward, .order = Nchw::order};
+    // Each image is three boxes and an eighth, and the last tile has boxes past the end.
+    const ConvProblem<3> problem{.batch = device().is_emulated ? 3 : 403,
+                                 .in_channels = 24,
+                                 .out_channels = 72,
+                                 .input = {1, 10, 20},
+                                 .filter = {1, 1, 1}};
+    EXPECT_TRUE(Trial(family.bind(problem))
+                    .passes_planned({.split = Split::none, .instance = family.instance}));
+    expect_bias_and_residual(family, problem);
+}
+
 TEST_F(TmaInstances, WarpgroupsFinishEachOfTheirTilesInTurn) {
     const auto expect_right = [](const char* instance, Long rows, Long steps) {
         const Family family{instance, forward};
@@ -100,6 +114,16 @@ TEST_F(TmaInstances, BlocksWithNoStepsFinish) {
             EXPECT_TRUE(Trial(tested).passes_planned({.split = split, .instance = instance}));
         }
     }
+}
+
+TEST_F(TmaInstances, TheCostModelSharesOutTheDepthOnlyOfFewTiles) {
+    const auto favourite_parts = [](const GemmProblem& problem) {
+        const auto gemm =
+            require(OnlineOperation::gemm(problem, {}, {.input = "f16", .output = "f16"}));
+        return require(gemm.solutions()).taking.front().tiling.depth_parts;
+    };
+    EXPECT_GT(favourite_parts({.m = 24, .n = 1536, .k = 3072}), 1);
+    EXPECT_EQ(favourite_parts({.m = 3072, .n = 1536, .k = 3072}), 0);
 }
 
 TEST_F(TmaInstances, AClusterCanShareOutTheDepth) {

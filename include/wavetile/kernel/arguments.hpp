@@ -72,7 +72,7 @@ struct BoxOutput {
     /// For the one `BoxInput::boxed`: the same map, but with boxes as tall as the tile.
     TensorMap input_map;
     Carrier carrier;
-    /// For `Carrier::lanes`: the elements that a lane stores at once.
+    /// For boxes that go by lanes: the elements that a lane stores at once.
     int vector;
     bool has_boxed_input;
     Array<BoxInput, max_epilogue_inputs> inputs;

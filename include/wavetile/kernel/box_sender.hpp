@@ -1,5 +1,6 @@
 // Takes a wave's boxes of 16-bit results from its registers to global memory. They are laid out in
-// its patch of LDS, and go on by TMA if the output is a tiled tensor map, or else by its lanes.
+// its patch of LDS, and go on by TMA where they are boxes of a tiled tensor map, or else by its
+// lanes.
 #pragma once
 
 #include "wavetile/arch/settled.hpp"
@@ -15,11 +16,17 @@ public:
 
     /// `fill(box)` calls `write`. Only the box's first `columns` are the tile's own.
     WAVETILE_DEVICE void send(const TilePosition& corner, int columns, auto fill) {
+        const bool is_tma_unable = has_tensor_map() && crosses_runs(corner.column);
+        if (is_tma_unable) {
+            // The lanes need both halves of the patch.
+            drain();
+            half_of_patch_ = 0;
+        }
         Byte* memory = patch_ + half_of_patch_ * OutputBox::bytes;
         if (arch::elect_one()) arch::wait_until_stores_have_read<1>();
         arch::wave_barrier();
         fill(OutputBox(memory));
-        if (job_.boxes.carrier == BoxOutput::Carrier::tma) {
+        if (has_tensor_map() && !is_tma_unable) {
             send_by_tma(memory, corner);
         } else {
             send_by_lanes(OutputBox(memory), corner, columns);
@@ -43,6 +50,17 @@ private:
     static_assert(2 * OutputBox::bytes == async_patch_bytes,
                   "the patch holds one box to fill and one in flight");
     static constexpr UnsignedLong outside = UnsignedLong{1} << 63;
+
+    WAVETILE_DEVICE bool has_tensor_map() const {
+        return job_.boxes.carrier == BoxOutput::Carrier::tma;
+    }
+
+    /// As from one image's pixels to the next image's, with channels first.
+    WAVETILE_DEVICE bool crosses_runs(int column) const {
+        if constexpr (shape.column_axes == 1) return false;
+        const FastDivisor& pitch = job_.boxes.map.sides[column_side].indexer.divisors[0];
+        return pitch.split_off(column) > pitch.divisor - output_box_columns;
+    }
 
     WAVETILE_DEVICE void send_by_tma(const Byte* memory, const TilePosition& corner) {
         arch::publish_to_async_units();

@@ -33,6 +33,11 @@ public:
             if (boxed_input < 0) leave_to_lanes(output);
             return;
         }
+        if (!has_whole_boxes(column_side, output_box_columns)) {
+            // Lanes carry the few that cross from one run into the next, but cannot read an input.
+            if (boxed_input >= 0) return;
+            output.vector = lane_vector();
+        }
         if (boxed_input >= 0) {
             const InputSource& input = call_.inputs[boxed_input];
             BoxMap same_map{};
@@ -67,16 +72,21 @@ private:
                    : BoxInput::boxed;
     }
 
-    /// Boxes are tiled, and must not cross from one run into the next. One past the end of a side
-    /// must fall outside the tensor map, and so that side's outermost axis must be a dimension that
-    /// runs forwards.
+    /// No box crosses from one run of this side into the next.
+    bool has_whole_boxes(Side side, int box_length) const {
+        const AffineSide& axes = d_.sides[side];
+        return axes.count == 1 ||
+               round_up<Long>(axes.axes[0].length, run_multiples_[side]) % box_length == 0;
+    }
+
+    /// A box past the end of a side must fall outside the tensor map, and so the side's outermost
+    /// axis must be a dimension that runs forwards.
+    bool ends_with_map(Side side) const {
+        const AffineSide& axes = d_.sides[side];
+        return axes.count == 1 || axes.axes[axes.count - 1].step.offset() > 0;
+    }
+
     bool lower(const void* data, int lines, BoxMap& map, TensorMapLayout& layout) const {
-        const auto has_whole_boxes = [&](Side side, int box_length) {
-            const AffineSide& axes = d_.sides[side];
-            return axes.count == 1 ||
-                   (round_up<Long>(axes.axes[0].length, run_multiples_[side]) % box_length == 0 &&
-                    axes.axes[axes.count - 1].step.offset() > 0);
-        };
         const Long run = d_.sides[column_side].axes[0].length;
         // A box that is wider than what is left of its tile must not reach the next tile.
         const bool keeps_to_tile = kernel_.instance.n % output_box_columns == 0 ||
@@ -89,18 +99,23 @@ private:
                              .lines = lines,
                              .run_multiples = run_multiples_,
                              .is_written = true};
+        const bool are_most_whole =
+            has_whole_boxes(column_side, output_box_columns) || run > Long{2} * output_box_columns;
         return keeps_to_tile && run * view.element_bytes % tensor_map_alignment == 0 &&
-               has_whole_boxes(row_side, lines) &&
-               has_whole_boxes(column_side, output_box_columns) &&
-               BoxLowering::lower(view, d_, map, layout);
+               has_whole_boxes(row_side, lines) && are_most_whole && ends_with_map(row_side) &&
+               ends_with_map(column_side) && BoxLowering::lower(view, d_, map, layout);
+    }
+
+    int lane_vector() const {
+        const AccessedTensor tensor{"D", call_.tensors[result].data, kernel_.output.bytes};
+        return check_vectors(tensor, d_, column_side, 8)   ? 8
+               : check_vectors(tensor, d_, column_side, 4) ? 4
+                                                           : 1;
     }
 
     void leave_to_lanes(BoxOutput& output) const {
-        const AccessedTensor tensor{"D", call_.tensors[result].data, kernel_.output.bytes};
         output.carrier = BoxOutput::Carrier::lanes;
-        output.vector = check_vectors(tensor, d_, column_side, 8)   ? 8
-                        : check_vectors(tensor, d_, column_side, 4) ? 4
-                                                                    : 1;
+        output.vector = lane_vector();
     }
 
     const KernelRecord& kernel_;

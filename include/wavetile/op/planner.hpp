@@ -104,7 +104,10 @@ WAVETILE_NOINLINE inline Status walk(const Strategy& strategy, Call call, const 
             return Status::unsupported("{} cannot be repacked", call.names[role]);
         }
         RepackJob job = repacking.job(call.tensors[role].data, workspace_at(used));
-        job.joins_sibling = used > 0;
+        // Each block of a sibling empties its compute unit's cache, which slows a long copy down.
+        constexpr int resident_copies = 8;
+        job.joins_sibling =
+            used > 0 && repacking.blocks() <= Long{resident_copies} * device.compute_units;
         WAVETILE_TRY(visitor.repack(role, repacking, job));
         call.tensors[role] = repacking.packed;
         call.tensors[role].data = workspace_at(used);

@@ -35,6 +35,9 @@ protected:
         return plan;
     }
 
+    /// Channels for which the cost model splits the reduction, on real and emulated chips.
+    static constexpr std::int64_t deep_enough_to_split = 2048;
+
     TensorPointer image = input("image", {2, 8, 4, 4});
 };
 
@@ -157,7 +160,7 @@ TEST_F(Planner, APreferredEngineComesFirst) {
 }
 
 TEST_F(Planner, KnobsSteerThePlan) {
-    const ResidualBlock block(graph, 256);
+    const ResidualBlock block(graph, deep_enough_to_split);
     need(graph.build_operation_graph(&handle));
     std::unordered_map<std::string, Knob> offered;
     need(graph.get_knob_lookup_for_engine(engine_id(engines::fused), offered));
@@ -178,7 +181,7 @@ TEST_F(Planner, KnobsSteerThePlan) {
 }
 
 TEST_F(Planner, FiltersRejectPlans) {
-    const ResidualBlock block(graph, 256);
+    const ResidualBlock block(graph, deep_enough_to_split);
     graph.deselect_workspace_greater_than(0).deselect_engines({engines::general});
     EXPECT_EQ(first_plan_of(graph).workspace_bytes, 0);
     EXPECT_TRUE(is_good(graph.check_support()));

@@ -70,7 +70,7 @@ double Bench::floor_milliseconds(const Problem& problem) const {
     return std::fmax(problem.flops() / flop_rate, problem.least_bytes() / rates_.bytes);
 }
 
-int Bench::run_race(const Problem& problem, const std::vector<Entrant>& entrants) const {
+void Bench::run_race(const Problem& problem, const std::vector<Entrant>& entrants) const {
     int calls = 10;
     RaceLength length{.warm_up_rounds = 30, .least_rounds = 100};
     if (problem.plan_typed == nullptr) {
@@ -85,7 +85,16 @@ int Bench::run_race(const Problem& problem, const std::vector<Entrant>& entrants
     for (const Entrant& entrant : entrants) replays.emplace_back(entrant.call, calls, stream());
     const std::vector<double> medians = race(replays, length);
     for (std::size_t i = 0; i < entrants.size(); ++i) *entrants[i].milliseconds = medians[i];
-    return calls;
+}
+
+void Bench::time_host(const std::vector<Entrant>& entrants) const {
+    // One length for all problems, so that the start of a burst weighs the same in each. A burst
+    // must not fill the launch queue, or the host would wait for the device.
+    const int burst = device_.is_emulated ? 1 : 16;
+    for (const Entrant& entrant : entrants) {
+        if (entrant.host_microseconds == nullptr) continue;
+        *entrant.host_microseconds = host_microseconds_of(entrant.call, burst, stream());
+    }
 }
 
 void Bench::fill_in(Outcome& outcome, const Problem& problem, WallTime& wall) {
@@ -116,6 +125,7 @@ void Bench::fill_in(Outcome& outcome, const Problem& problem, WallTime& wall) {
         entrants.push_back({.call = call, .milliseconds = &milliseconds});
     };
     enter(tuned, outcome.milliseconds);
+    entrants.back().host_microseconds = &outcome.host_microseconds;
     const bool is_untuned_different = untuned.solution != tuned.solution;
     if (is_untuned_different) {
         outcome.error =
@@ -127,15 +137,16 @@ void Bench::fill_in(Outcome& outcome, const Problem& problem, WallTime& wall) {
                 wall.peer_search, [&] { return peer_->fastest(problem, tensors, workspace); });
             outcome.peer_choice = choice.description;
             // It may round more than we may, as Winograd's method does, and still count.
-            entrants.push_back({.call = choice.call, .milliseconds = &outcome.peer_milliseconds});
+            entrants.push_back({.call = choice.call,
+                                .milliseconds = &outcome.peer_milliseconds,
+                                .host_microseconds = &outcome.peer_host_microseconds});
             verify(choice.call);
         });
     }
 
     charged_to(wall.race, [&] {
-        // A burst must not fill the launch queue, or the host would wait for the device.
-        const int burst = std::clamp(run_race(problem, entrants), 4, 16);
-        outcome.host_microseconds = host_microseconds_of(entrants.front().call, burst, stream());
+        run_race(problem, entrants);
+        time_host(entrants);
     });
     if (!is_untuned_different) outcome.untuned_milliseconds = outcome.milliseconds;
     outcome.teraflops = problem.flops() / 1e9 / outcome.milliseconds;

@@ -36,6 +36,8 @@ private:
         Call call;
         /// Where its median time goes.
         double* milliseconds;
+        /// Where the host's time for a call goes, if that is wanted.
+        double* host_microseconds = nullptr;
     };
 
     Stream stream() const { return stream_.get(); }
@@ -43,8 +45,8 @@ private:
     double measure_flop_rate();
     double floor_milliseconds(const Problem& problem) const;
     void fill_in(Outcome& outcome, const Problem& problem, WallTime& wall);
-    /// Gives the number of calls in a replay.
-    int run_race(const Problem& problem, const std::vector<Entrant>& entrants) const;
+    void run_race(const Problem& problem, const std::vector<Entrant>& entrants) const;
+    void time_host(const std::vector<Entrant>& entrants) const;
 
     BenchmarkOptions options_;
     Device device_;

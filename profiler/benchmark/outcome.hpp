@@ -29,6 +29,7 @@ struct Outcome {
     double floor_milliseconds = not_measured;
     double teraflops = not_measured;
     double host_microseconds = not_measured;
+    double peer_host_microseconds = not_measured;
     double launches = not_measured;
     std::string solution;
     std::string chosen_by;

@@ -60,6 +60,7 @@ TEST_F(BenchmarkProgram, ReportsAFailureAndGoesOn) {
     EXPECT_EQ(table[1]["problem"], "32x16x64 tn");
     EXPECT_EQ(table[1]["error"], "");
     EXPECT_EQ(table[1].at("peer_ms"), "");
+    EXPECT_EQ(table[1].at("peer_host_us"), "");
     ASSERT_NE(table[1].at("solution"), "");
     for (const char* figure : {"ms", "untuned_ms", "floor_ms", "host_us", "launches"}) {
         EXPECT_GT(std::stod(table[1][figure]), 0) << figure;

@@ -119,17 +119,17 @@ void Bench::fill_in(Outcome& outcome, const Problem& problem, WallTime& wall) {
         if (!verdict) throw Failure("verification " + verdict.message());
     };
     std::vector<Entrant> entrants;
-    const auto enter = [&](const OurPlan& plan, double& milliseconds) {
+    const auto enter = [&](const OurPlan& plan, double& milliseconds, double* host_microseconds) {
         const Call call = call_of(plan, tensors, workspace);
         verify(call);
-        entrants.push_back({.call = call, .milliseconds = &milliseconds});
+        entrants.push_back(
+            {.call = call, .milliseconds = &milliseconds, .host_microseconds = host_microseconds});
     };
-    enter(tuned, outcome.milliseconds);
-    entrants.back().host_microseconds = &outcome.host_microseconds;
+    enter(tuned, outcome.milliseconds, &outcome.host_microseconds);
     const bool is_untuned_different = untuned.solution != tuned.solution;
     if (is_untuned_different) {
-        outcome.error =
-            error_of([&] { enter(untuned, outcome.untuned_milliseconds); }, "the untuned choice: ");
+        outcome.error = error_of([&] { enter(untuned, outcome.untuned_milliseconds, nullptr); },
+                                 "the untuned choice: ");
     }
     if (peer_) {
         outcome.peer_error = error_of([&] {

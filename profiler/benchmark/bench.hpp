@@ -36,8 +36,8 @@ private:
         Call call;
         /// Where its median time goes.
         double* milliseconds;
-        /// Where the host's time for a call goes, if that is wanted.
-        double* host_microseconds = nullptr;
+        /// Where the host's time for a call goes. Null if that is not wanted.
+        double* host_microseconds;
     };
 
     Stream stream() const { return stream_.get(); }

@@ -21,6 +21,10 @@ if(WAVETILE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   # Line tables are enough for a report, and compile much faster than full debug information.
   add_compile_options(${sanitizers} -fno-omit-frame-pointer "$<$<CONFIG:Release>:-O1;-g1>")
+  # To find uses after a return, newer compilers map a second stack for each lane that starts, which
+  # makes the emulator 17 times slower.
+  add_compile_options("$<$<CXX_COMPILER_ID:GNU>:--param=asan-use-after-return=0>"
+                      "$<$<CXX_COMPILER_ID:Clang>:-fsanitize-address-use-after-return=never>")
   add_link_options(${sanitizers})
 endif()
 

@@ -41,6 +41,13 @@ public:
     /// Null if the system had no memory.
     Byte* bottom() const { return bottom_; }
 
+    /// Tells AddressSanitizer that the frames which were left so near the top are gone.
+    void forget_frames([[maybe_unused]] std::size_t depth) const {
+#if defined(WAVETILE_ADDRESS_SANITIZER)
+        __asan_unpoison_memory_region(bottom_ + bytes - depth, depth);
+#endif
+    }
+
     /// Pages are mapped only as they are touched, so the generous size costs nothing.
     static constexpr std::size_t bytes = std::size_t{256} * 1024;
 
@@ -60,12 +67,8 @@ public:
         bottom_ = stack.bottom();
         size_ = size;
         function_ = function;
-#if defined(WAVETILE_ADDRESS_SANITIZER)
-        // The last user of the stack never returned, so its frames are still marked. Kernels'
-        // frames stay near the top, and clearing all of every stack would be slow.
-        constexpr std::size_t used_bytes = std::size_t{128} * 1024;
-        __asan_unpoison_memory_region(stack.bottom() + Stack::bytes - used_bytes, used_bytes);
-#endif
+        // The last lane left from its outermost frames, which lie within this, stagger and all.
+        stack.forget_frames(std::size_t{8} * 1024);
         context_ = boost::context::detail::make_fcontext(stack.bottom() + size, size, enter);
     }
 
@@ -76,11 +79,11 @@ public:
         arrive(fake_stack, boost::context::detail::jump_fcontext(next.context_, &hand_over(next)));
     }
 
-    /// Called on this fiber, which never runs again.
-    [[noreturn]] void leave_for(Fiber& next) {
+    /// Called on this fiber, which never runs again. It is not `[[noreturn]]`, for which
+    /// AddressSanitizer would make a system call at the end of every lane.
+    void leave_for(Fiber& next) {
         announce(nullptr, next);
         boost::context::detail::jump_fcontext(next.context_, &hand_over(next));
-        __builtin_unreachable();
     }
 
 private:

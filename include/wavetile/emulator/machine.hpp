@@ -142,6 +142,9 @@ public:
         launch_ = launch;
         observer_ = observer;
         wave_size_ = facts_of(launch.target).wave_size;
+        if (fault_text_[0] != '\0') {
+            for (const Stack& stack : stacks_) stack.forget_frames(Stack::bytes);
+        }
         fault_text_[0] = '\0';
         if (!start_lanes(first_block)) return false;
         if (observer != nullptr) observer->start_cluster(*this);
@@ -219,6 +222,7 @@ public:
     [[noreturn]] void fault_in(const Lane& lane, const char* cause) {
         describe_fault(lane, "", cause);
         running_lane->fiber.leave_for(thread_);
+        __builtin_unreachable();
     }
 
     Meeting cluster_barrier;

@@ -2,15 +2,16 @@
 add_library(wavetile_drivers STATIC
   conv_driver.cpp gemm_driver.cpp init_methods.cpp job.cpp report.cpp)
 target_link_libraries(wavetile_drivers PUBLIC wavetile_host PRIVATE fmt::fmt-header-only)
+set_target_properties(wavetile_drivers PROPERTIES UNITY_BUILD ON)
 wavetile_warnings(wavetile_drivers)
 
 option(WAVETILE_ALL_DRIVER_TYPES "Give the drivers every --type, and not only f16 and f32" ON)
 
-# The types of each kernel source. Types with few kernels share a file, since the library's host code
-# would otherwise be most of their compile time.
-set(driver_types f16 f32)
+# The types of each kernel source. They share files, since each file compiles the library's host code
+# again.
+set(driver_types f16,f32)
 if(WAVETILE_ALL_DRIVER_TYPES)
-  list(APPEND driver_types bf16,tf32,f64,i8 e4m3,e5m2,e4m3_fnuz,e5m2_fnuz)
+  list(APPEND driver_types bf16,tf32,f64,i8,e4m3,e5m2,e4m3_fnuz,e5m2_fnuz)
 endif()
 list(JOIN driver_types "," all_driver_types)
 target_compile_definitions(wavetile_drivers PUBLIC WAVETILE_DRIVER_TYPES=${all_driver_types})
@@ -27,9 +28,9 @@ function(_wavetile_add_driver name family)
       instantiations "${types}")
     configure_file(kernels.cpp.in "${source}" @ONLY)
     wavetile_kernel_sources(${kernels} "${source}")
-    if(WAVETILE_RESOLVED_BACKEND STREQUAL "emulator" AND types MATCHES ",")
+    if(WAVETILE_RESOLVED_BACKEND STREQUAL "emulator" AND NOT first_type STREQUAL "f16")
       # The rarer types are most of the build, and seldom run large problems here.
-      set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")
+      set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-Og>")
     endif()
   endforeach()
   target_include_directories(${kernels} PUBLIC "${PROJECT_SOURCE_DIR}/profiler")

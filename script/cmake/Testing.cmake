@@ -69,6 +69,11 @@ function(wavetile_add_test name)
     # Tests take longer to compile than to run. With HIP the option would reach the kernels too.
     target_compile_options(${name} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")
   endif()
+  # Much of each file's time goes on the same headers and the same planner. A GPU's compiler needs
+  # too much memory for several files of kernels.
+  if(NOT test_KERNEL_SOURCES OR WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
+  endif()
   target_link_libraries(${name} PRIVATE wavetile_test_main ${test_LIBRARIES})
   wavetile_warnings(${name})
 

@@ -5,5 +5,4 @@ endif()
 wavetile_add_test(inspection_test EVERY_TARGET
   SOURCES planted_bugs_test.cpp statistics_test.cpp)
 # These run few lanes, and take far longer to compile than to run.
-set_target_properties(inspection_test PROPERTIES UNITY_BUILD ON)
 target_compile_options(inspection_test PRIVATE -O0)

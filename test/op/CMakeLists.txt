@@ -1,6 +1,7 @@
 add_library(wavetile_test_harness STATIC case.cpp harness.cpp random_problems.cpp)
 target_include_directories(wavetile_test_harness PUBLIC "${PROJECT_SOURCE_DIR}/test")
 target_link_libraries(wavetile_test_harness PUBLIC wavetile::wavetile GTest::gmock)
+set_target_properties(wavetile_test_harness PROPERTIES UNITY_BUILD ON)
 wavetile_warnings(wavetile_test_harness)
 
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
@@ -26,6 +27,8 @@ foreach(type f16 bf16 f32 tf32 f64 i8 e4m3 e5m2 e4m3_fnuz e5m2_fnuz)
   configure_file(kernels/every_operation.cpp.in every_${type}_operation.cpp @ONLY)
   list(APPEND every_operation "${CMAKE_CURRENT_BINARY_DIR}/every_${type}_operation.cpp")
 endforeach()
+# Each is as much as one compiler should take.
+set_source_files_properties(${every_operation} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 wavetile_add_test(full_sweep_test PER_TARGET GPU_SHARDS 4 LABELS full
   SOURCES clean_test.cpp sweep_test.cpp
   KERNEL_SOURCES ${every_operation}

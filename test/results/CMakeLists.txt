@@ -11,4 +11,3 @@ target_compile_definitions(results_test PRIVATE
   RESULTS_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/format_1.jsonl")
 # Compiling takes several times as long as running, and most of that is the libraries' headers.
 target_compile_options(results_test PRIVATE -O0)
-set_target_properties(results_test PROPERTIES UNITY_BUILD ON)

@@ -14,8 +14,6 @@ wavetile_add_test(tune_test
 wavetile_add_test(direct_test PER_TARGET
   SOURCES direct_test.cpp tma_instances_test.cpp
   LIBRARIES wavetile_test_harness nlohmann_json::nlohmann_json)
-# Most of each file's time goes on the same headers.
-set_target_properties(direct_test PROPERTIES UNITY_BUILD ON)
 
 add_executable(untouched_program)
 wavetile_kernel_sources(untouched_program untouched_program.cpp)

@@ -11,7 +11,7 @@ enum class SoftmaxForm { plain, logarithmic };
 
 template <class T>
 struct SoftmaxPass {
-    static constexpr ResidentLanes resident_lanes{.along = 1024, .across = 768};
+    static constexpr bool has_long_rows = true;
     using Held = Inputs<T>;
     using Late = Inputs<>;
     using Written = Outputs<T>;
@@ -41,8 +41,7 @@ struct SoftmaxPass {
 
     WAVETILE_DEVICE State gather(const auto& batch, const Known& /*known*/) const {
         State state = nothing();
-        // This passes over a NaN, which still reaches the sum.
-        batch.for_each([&](float x) { state.largest = arch::larger_number(state.largest, x); });
+        batch.for_each([&](float x) { state.largest = max(state.largest, x); });
         batch.for_each([&](float x) { state.sum += arch::exponential(x - state.largest); });
         return state;
     }
@@ -63,7 +62,7 @@ struct SoftmaxPass {
 /// It holds the forward output and its gradient.
 template <class T>
 struct SoftmaxGradientPass {
-    static constexpr ResidentLanes resident_lanes{.along = 1024, .across = 1024};
+    static constexpr bool has_long_rows = true;
     using Held = Inputs<T, T>;
     using Late = Inputs<>;
     using Written = Outputs<T>;

@@ -20,7 +20,10 @@ struct StagedRanges {
                                  const SpacedRanges& /*ranges*/) {}
     WAVETILE_DEVICE void fetch() const {}
     WAVETILE_DEVICE void send() const {}
-    WAVETILE_DEVICE void gather(auto& /*runs*/, int /*element*/) const {}
+    WAVETILE_DEVICE void call(const auto& function, int /*piece*/, int /*element*/,
+                              auto... values) const {
+        function(values...);
+    }
     template <int output>
     WAVETILE_DEVICE void put(int /*piece*/, int /*element*/, const auto& /*result*/) const {}
 };
@@ -66,14 +69,10 @@ public:
         if (share.has_loose) share.template send<1>(share.to_loose);
     }
 
-    /// Makes a run for each tensor, of that element of every piece.
-    WAVETILE_DEVICE void gather(ElementRuns<pieces, Inputs<T, Rest...>>& runs, int element) const {
-        WAVETILE_UNROLL
-        for (int piece = 0; piece < pieces; ++piece) {
-            runs.first.vector.set(piece,
-                                  arch::load<arch::Space::lds, 1>(in_lds(piece) + element).get(0));
-        }
-        rest_.gather(runs.rest, element);
+    /// `function(before..., that element of each tensor...)`
+    WAVETILE_DEVICE void call(const auto& function, int piece, int element, auto... before) const {
+        const T value = arch::load<arch::Space::lds, 1>(in_lds(piece) + element).get(0);
+        rest_.call(function, piece, element, before..., arch::widen(value));
     }
 
     template <int output = 0>

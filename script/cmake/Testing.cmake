@@ -69,8 +69,8 @@ function(wavetile_add_test name)
     # Tests take longer to compile than to run. With HIP the option would reach the kernels too.
     target_compile_options(${name} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")
   endif()
-  # Much of each file's time goes on the same headers and the same planner. A GPU's compiler needs
-  # too much memory for several files of kernels.
+  # Much of each file's time goes on the same headers and the same planner. nvcc needs over a
+  # gigabyte for one file of kernels, so those stay apart.
   if(NOT test_KERNEL_SOURCES OR WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
   endif()

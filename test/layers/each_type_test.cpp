@@ -360,6 +360,7 @@ TEST(Layers, Pooling) {
                                          {3, 3}, {2, 2}, {1, 1}, {1, 1}};
             expect_pooling(problem, between(-9, -1), shift);
             expect_pooling(problem, cycling({-infinity}), shift);
+            expect_pooling(problem, cycling({-0.0, 0.0, -1}), shift);
             expect_pooling(problem, cycling({1, 2, NAN, 3, infinity, 0, 5}), shift);
         }
     }

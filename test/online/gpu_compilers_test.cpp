@@ -86,11 +86,17 @@ private:
 };
 
 TEST_P(GpuCompiler, CompilesALayerKernel) {
-    const online::KernelSource source{
-        .text =
-            "#include \"wavetile/kernel/layer_kernels.hpp\"\nusing namespace wavetile::detail;\n",
-        .kernel = "GroupKernel<LayerNormPass<wavetile::bf16, float>, 8, true, layer_threads>"};
-    expect_code_object(require(compile_for_gpu(source, target)), 4000);
+    for (const char* kernel :
+         {"GroupKernel<LayerNormPass<wavetile::bf16, float>, 8, true>",
+          "ResidentKernel<SoftmaxPass<wavetile::f16>, true, layer_threads>",
+          "PlanarWindowKernel<LargestOfWindow<wavetile::bf16, wavetile::i8>>"}) {
+        const online::KernelSource source{
+            .text =
+                "#include \"wavetile/kernel/layer_kernels.hpp\"\nusing namespace "
+                "wavetile::detail;\n",
+            .kernel = kernel};
+        expect_code_object(require(compile_for_gpu(source, target)), 4000);
+    }
 }
 
 TEST_P(GpuCompiler, CompilesAGemmInTimeIntoACacheThatCanBeMoved) {

@@ -40,6 +40,15 @@ WAVETILE_DEVICE float binary_logarithm(float x) {
     WAVETILE_APPROXIMATE("lg2", __builtin_log2f, __builtin_log2f(x));
 }
 
+/// The larger, in one instruction. If one is a NaN it gives the other.
+WAVETILE_DEVICE float larger_number(float a, float b) {
+#if defined(__CUDA_ARCH__)
+    return fmaxf(a, b);
+#else
+    return __builtin_fmaxf(a, b);
+#endif
+}
+
 /// Rounding the product costs `|x|` further units in the last place.
 WAVETILE_DEVICE float exponential(float x) { return power_of_two(x * 1.44269504F); }
 

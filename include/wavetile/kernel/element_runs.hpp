@@ -118,6 +118,9 @@ template <int width, class List>
 struct ElementRuns {
     WAVETILE_DEVICE void load(const LayerOperand* /*operands*/, const Long* /*addresses*/) {}
     WAVETILE_DEVICE void load_packed(const Long* /*origins*/, Long /*offset*/) {}
+    WAVETILE_DEVICE void fill_with_stand_ins(const LayerOperand* /*operands*/) {}
+    WAVETILE_DEVICE void load_present(const LayerOperand* /*operands*/, const Long* /*addresses*/) {
+    }
     WAVETILE_DEVICE void spread(const LayerOperand* /*operands*/) {}
     WAVETILE_DEVICE auto call(const auto& function, int /*i*/, auto... values) const {
         return function(values...);
@@ -142,6 +145,16 @@ struct ElementRuns<width, Inputs<T, Rest...>> {
     WAVETILE_DEVICE void load_packed(const Long* origins, Long offset) {
         first.load(pointer_to<const T>(*origins) + offset);
         rest.load_packed(origins + 1, offset);
+    }
+
+    WAVETILE_DEVICE void fill_with_stand_ins(const LayerOperand* operands) {
+        first.vector = arch::narrow_all<T>(Array<float, width>::filled(operands->stand_in));
+        rest.fill_with_stand_ins(operands + 1);
+    }
+    /// For tensors that are not broadcast. The runs of absent ones stay as they are.
+    WAVETILE_DEVICE void load_present(const LayerOperand* operands, const Long* addresses) {
+        if (operands->address != 0) first.load(pointer_to<const T>(*addresses));
+        rest.load_present(operands + 1, addresses + 1);
     }
 
     /// `function(before..., element i of each run...)`

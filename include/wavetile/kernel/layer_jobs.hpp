@@ -110,6 +110,23 @@ struct GroupJob {
     Word* part_states;
 };
 
+/// The lanes of a pass's `ResidentKernel`s that must fit a compute unit: the most that leave nvcc
+/// enough registers. With 0 there is no such kernel.
+struct ResidentLanes {
+    int along = 0;
+    int across = 0;
+
+    WAVETILE_HOST_DEVICE constexpr int of(bool runs_along) const {
+        return runs_along ? along : across;
+    }
+};
+
+template <class Pass>
+inline constexpr ResidentLanes resident_lanes_of{};
+template <class Pass>
+    requires requires { Pass::resident_lanes; }
+inline constexpr ResidentLanes resident_lanes_of<Pass> = Pass::resident_lanes;
+
 /// For each lane.
 inline constexpr int row_gradient_columns = 16;
 /// Two sums for each element of a run.
@@ -140,8 +157,10 @@ struct TransposeJob {
 
 template <class Function, class InputList, class OutputList, int width>
 struct ElementwiseKernel;
-template <class Pass, int width, bool runs_along, int lanes>
+template <class Pass, int width, bool runs_along>
 struct GroupKernel;
+template <class Pass, bool runs_along, int lanes>
+struct ResidentKernel;
 template <class T, class Parameter, int lanes>
 struct RowGradientKernel;
 template <class Input, class Output>
@@ -193,10 +212,12 @@ WAVETILE_HOST_DEVICE constexpr int group_slots(ElementSizes held, int width) {
 template <class State>
 inline constexpr int state_bytes = __is_empty(State) ? 0 : static_cast<int>(sizeof(State));
 
-WAVETILE_HOST_DEVICE constexpr int group_lds_bytes(int bytes_a_state, int width, bool runs_along,
-                                                   int lanes) {
-    return lanes * bytes_a_state * (runs_along ? 1 : width);
-}
+template <class Pass>
+inline constexpr int pass_width = sizes_of(typename Pass::Held{}).width();
+
+template <class Pass, int width, bool runs_along, int lanes>
+inline constexpr int group_lds_bytes =
+    lanes * state_bytes<typename Pass::State> * (runs_along ? 1 : width);
 
 template <class Input>
 inline constexpr int transpose_lds_bytes =

@@ -12,6 +12,7 @@
 #include "wavetile/kernel/line_window_kernel.hpp"
 #include "wavetile/kernel/planar_window_kernel.hpp"
 #include "wavetile/kernel/reduce_pass.hpp"
+#include "wavetile/kernel/resident_kernel.hpp"
 #include "wavetile/kernel/row_gradient.hpp"
 #include "wavetile/kernel/small_window_kernel.hpp"
 #include "wavetile/kernel/softmax_passes.hpp"

@@ -9,7 +9,7 @@ namespace wavetile::detail {
 
 template <class T, class Parameter>
 struct LayerNormPass : GathersMoments {
-    static constexpr bool has_long_rows = true;
+    static constexpr ResidentLanes resident_lanes{.along = 1024};
     using Held = Inputs<T>;
     using Late = Inputs<Parameter, Parameter>;
     using Written = Outputs<T>;
@@ -33,7 +33,7 @@ struct LayerNormPass : GathersMoments {
 /// It holds the input, the output's gradient and the scale.
 template <class T, class Parameter>
 struct LayerNormGradientPass : GathersGradientSums {
-    static constexpr bool has_long_rows = true;
+    static constexpr ResidentLanes resident_lanes{.along = 512};
     using Held = Inputs<T, T, Parameter>;
     using Late = Inputs<>;
     using Written = Outputs<T>;

@@ -85,13 +85,17 @@ private:
     };
 
     WAVETILE_DEVICE static void add_sources(Cell& cell, const Sources& sources, int origin) {
+        constexpr int across = Cell::Axis::sources;
         WAVETILE_UNROLL
-        for (int source = 0; source < Cell::sources; ++source) {
-            if (!cell.has_source(source)) continue;
+        for (int first = 0; first < Cell::sources; first += across) {
+            // One address then serves the whole row, in every piece.
+            const int row = arch::fresh(origin + cell.source_pixel(first));
             WAVETILE_UNROLL
-            for (int piece = 0; piece < pieces; ++piece) {
-                sources.call([&](auto... tapped) { cell.add(source, piece, tapped...); }, piece,
-                             origin + cell.source_pixel(source));
+            for (int column = 0; column < across; ++column) {
+                if (!cell.has_source(first + column)) continue;
+                TappedRuns<Function> runs{};
+                sources.gather(runs, row + column);
+                cell.add(first + column, runs);
             }
         }
     }

@@ -38,14 +38,17 @@ public:
         const int own_row = arch::thread_index() >> job_.member_bits;
         const Long first = Long{arch::block_index()} * (lanes >> job_.member_bits);
         Row next = loads_ahead ? load(first + own_row) : Row{};
+        // Rows take turns with the two halves of LDS, which saves a second barrier for each.
+        int half = 0;
         WAVETILE_NO_UNROLL
         for (Long index = first + own_row; index - own_row < rows_; index += job_.row_step) {
             const Row row = loads_ahead ? next : load(index);
             if constexpr (loads_ahead) next = load(index + job_.row_step);
-            Array<State, 1> state{gather(row)};
-            merge_across_lanes<lanes>(state, 1, members_, lds, merge);
-            if (index < rows_) store(index, row, pass.rewriter(state[0], row.known));
+            const State state = merge_neighbours<lanes>(gather(row), members_, lds + half, merge);
+            half ^= row_gradient_lds_bytes / 2;
+            if (index < rows_) store(index, row, pass.rewriter(state, row.known));
         }
+        arch::block_barrier();
 
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) {

@@ -37,11 +37,7 @@ struct SmallWindowKernel : LayerKernel<SmallWindowJob, layer_threads> {
         }
         WAVETILE_UNROLL
         for (int source = 0; source < Cell::sources; ++source) {
-            if (!cell.has_source(source)) continue;
-            WAVETILE_UNROLL
-            for (int i = 0; i < width; ++i) {
-                runs[source].call([&](auto... tapped) { cell.add(source, i, tapped...); }, i);
-            }
+            if (cell.has_source(source)) cell.add(source, runs[source]);
         }
 
         WAVETILE_UNROLL

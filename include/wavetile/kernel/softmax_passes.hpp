@@ -11,7 +11,7 @@ enum class SoftmaxForm { plain, logarithmic };
 
 template <class T>
 struct SoftmaxPass {
-    static constexpr bool has_long_rows = true;
+    static constexpr ResidentLanes resident_lanes{.along = 1024, .across = 768};
     using Held = Inputs<T>;
     using Late = Inputs<>;
     using Written = Outputs<T>;
@@ -41,7 +41,8 @@ struct SoftmaxPass {
 
     WAVETILE_DEVICE State gather(const auto& batch, const Known& /*known*/) const {
         State state = nothing();
-        batch.for_each([&](float x) { state.largest = max(state.largest, x); });
+        // This passes over a NaN, which still reaches the sum.
+        batch.for_each([&](float x) { state.largest = arch::larger_number(state.largest, x); });
         batch.for_each([&](float x) { state.sum += arch::exponential(x - state.largest); });
         return state;
     }
@@ -62,7 +63,7 @@ struct SoftmaxPass {
 /// It holds the forward output and its gradient.
 template <class T>
 struct SoftmaxGradientPass {
-    static constexpr bool has_long_rows = true;
+    static constexpr ResidentLanes resident_lanes{.along = 1024, .across = 1024};
     using Held = Inputs<T, T>;
     using Late = Inputs<>;
     using Written = Outputs<T>;

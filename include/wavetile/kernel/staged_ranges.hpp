@@ -20,10 +20,7 @@ struct StagedRanges {
                                  const SpacedRanges& /*ranges*/) {}
     WAVETILE_DEVICE void fetch() const {}
     WAVETILE_DEVICE void send() const {}
-    WAVETILE_DEVICE void call(const auto& function, int /*piece*/, int /*element*/,
-                              auto... values) const {
-        function(values...);
-    }
+    WAVETILE_DEVICE void gather(auto& /*runs*/, int /*element*/) const {}
     template <int output>
     WAVETILE_DEVICE void put(int /*piece*/, int /*element*/, const auto& /*result*/) const {}
 };
@@ -69,10 +66,14 @@ public:
         if (share.has_loose) share.template send<1>(share.to_loose);
     }
 
-    /// `function(before..., that element of each tensor...)`
-    WAVETILE_DEVICE void call(const auto& function, int piece, int element, auto... before) const {
-        const T value = arch::load<arch::Space::lds, 1>(in_lds(piece) + element).get(0);
-        rest_.call(function, piece, element, before..., arch::widen(value));
+    /// Makes a run for each tensor, of that element of every piece.
+    WAVETILE_DEVICE void gather(ElementRuns<pieces, Inputs<T, Rest...>>& runs, int element) const {
+        WAVETILE_UNROLL
+        for (int piece = 0; piece < pieces; ++piece) {
+            runs.first.vector.set(piece,
+                                  arch::load<arch::Space::lds, 1>(in_lds(piece) + element).get(0));
+        }
+        rest_.gather(runs.rest, element);
     }
 
     template <int output = 0>

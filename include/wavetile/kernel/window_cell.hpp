@@ -6,7 +6,7 @@
 // that cover them.
 #pragma once
 
-#include "wavetile/kernel/window_tap.hpp"
+#include "wavetile/kernel/run_states.hpp"
 
 namespace wavetile::detail {
 
@@ -64,9 +64,13 @@ public:
     WAVETILE_DEVICE WindowCell(const SmallWindowJob& job, int& index)
         : function_(job.windows.functor.as<Function>()),
           columns_(job.windows.axes[1], job.cells[1].split_off(index)),
-          rows_(job.windows.axes[0], job.cells[0].split_off(index)),
-          states_(Array<States, outputs>::filled(States::filled(
-              function_.start(rows_.first_tap() * columns_.axis.window + columns_.first_tap())))) {}
+          rows_(job.windows.axes[0], job.cells[0].split_off(index)) {
+        WAVETILE_UNROLL
+        for (int output = 0; output < outputs; ++output) {
+            states_[output].start(function_,
+                                  rows_.first_tap() * columns_.axis.window + columns_.first_tap());
+        }
+    }
 
     WAVETILE_DEVICE bool has_source(int source) const {
         return rows_.has_source(source / Axis::sources) &&
@@ -85,8 +89,13 @@ public:
                columns_.first_output + output % Axis::outputs;
     }
 
-    /// `tapped` are the source's elements of one channel.
-    WAVETILE_DEVICE void add(int source, int channel, auto... tapped) {
+    WAVETILE_DEVICE void add(int source, const TappedRuns<Function>& runs) {
+        WAVETILE_UNROLL
+        for (int part = 0; part < RunStates<Function>::parts; ++part) add(source, runs, part);
+    }
+
+    /// Every output takes a part before the next is touched, which keeps few elements in registers.
+    WAVETILE_DEVICE void add(int source, const TappedRuns<Function>& runs, int part) {
         const int down = source / Axis::sources;
         const int across = source % Axis::sources;
         WAVETILE_UNROLL
@@ -98,7 +107,7 @@ public:
                 .pixel = 0,
                 .number = row * columns_.axis.window + column,
                 .real_elements = rows_.real_elements(down) * columns_.real_elements(across)};
-            states_[output][channel] = function_.add(states_[output][channel], tap, tapped...);
+            states_[output].add(function_, tap, runs, part);
         }
     }
 
@@ -111,8 +120,7 @@ private:
     Function function_;
     Axis columns_;
     Axis rows_;
-    using States = Array<decltype(function_.start(0)), channels>;
-    Array<States, outputs> states_;
+    Array<RunStates<Function>, outputs> states_;
 };
 
 }  // namespace wavetile::detail

@@ -28,7 +28,8 @@ struct LayerCall {
 struct GroupVariant {
     bool is_wide;
     bool runs_along;
-    int threads;
+    bool is_resident = false;
+    int threads = layer_threads;
 };
 
 class GroupLowering {
@@ -115,6 +116,16 @@ private:
         return job;
     }
 
+    /// A question has no tensors, and so is answered for `GroupKernel`, which needs no less.
+    bool is_plain(const LayerJob& job) const {
+        for (int i = 0; i < pass_.element_operands; ++i) {
+            const bool is_late = i >= pass_.held.count && i + 1 < pass_.element_operands;
+            const LayerOperand& operand = job.operands[i];
+            if (operand.address == 0 ? !is_late : operand.step == 0) return false;
+        }
+        return true;
+    }
+
     GroupSharing share(const RunLayout& layout, const LayerJob& job, const Device& device) const {
         return share_groups({.groups = job.walks[kept_side].count,
                              .group = job.walks[reduced_side],
@@ -122,7 +133,8 @@ private:
                              .runs_along = layout.runs_along(),
                              .compute_units = device.compute_units,
                              .may_split = may_split(),
-                             .is_folded = layout.fold > 1},
+                             .is_folded = layout.fold > 1,
+                             .is_plain = is_plain(job)},
                             pass_);
     }
 
@@ -136,7 +148,8 @@ private:
         LayerJob job = job_of(layout, functor);
         const GroupSharing sharing = share(layout, job, device);
         space_slots(job, reduced_side, sharing.spacing);
-        const auto kernel = kernels({layout.width > 1, layout.runs_along(), sharing.threads});
+        const auto kernel =
+            kernels({layout.width > 1, layout.runs_along(), sharing.is_resident, sharing.threads});
         const auto launch_phase = [&](GroupPhase phase) {
             return launch(kernel, job, sharing, phase, layout.fold);
         };
@@ -149,7 +162,7 @@ private:
         GroupSharing finishing;
         finishing.parts = static_cast<int>(sharing.parts * layout.fold);
         finishing.members = lanes_for(finishing.parts, layer_threads);
-        WAVETILE_TRY(launch(kernels({false, true, layer_threads}), axes_.job(1, functor), finishing,
+        WAVETILE_TRY(launch(kernels({false, true}), axes_.job(1, functor), finishing,
                             GroupPhase::finish, 1));
         if (!pass_.rewrites || tensors_[pass_.element_operands - 1].data == nullptr) return {};
         return launch_phase(GroupPhase::apply);
@@ -186,15 +199,24 @@ inline constexpr PassFacts pass_facts{
     .element_operands = Pass::Held::count + Pass::Late::count + Pass::Written::count,
     .state_bytes = state_bytes<typename Pass::State>,
     .rewrites = Pass::Written::count > 0,
-    .has_long_rows = requires { Pass::has_long_rows; },
+    .resident_lanes = resident_lanes_of<Pass>,
     .folds = requires { Pass::folds; }};
 
-template <class Kernels, class Pass, int width, bool runs_along, int threads = layer_threads>
+template <class Kernels, class Pass, int width, bool runs_along>
 Result<KernelEntry> group_entry() {
-    constexpr int lds_bytes =
-        group_lds_bytes(state_bytes<typename Pass::State>, width, runs_along, threads);
-    return Kernels::template entry<GroupKernel<Pass, width, runs_along, threads>, threads,
-                                   lds_bytes>();
+    return plain_entry<Kernels, GroupKernel<Pass, width, runs_along>,
+                       group_lds_bytes<Pass, width, runs_along, layer_threads>>();
+}
+
+template <class Kernels, class Pass, bool runs_along, int threads = layer_threads>
+Result<KernelEntry> resident_entry(int wanted_threads) {
+    if constexpr (threads < long_row_threads) {
+        if (wanted_threads > threads) {
+            return resident_entry<Kernels, Pass, runs_along, long_row_threads>(wanted_threads);
+        }
+    }
+    return Kernels::template entry<ResidentKernel<Pass, runs_along, threads>, threads,
+                                   group_lds_bytes<Pass, pass_width<Pass>, runs_along, threads>>();
 }
 
 /// The tensors are in the order of the pass's lists, and their shapes are valid.
@@ -202,11 +224,14 @@ template <class Kernels, class Pass>
 Status run_pass(const Pass& pass, AxisSet reduced, const BoundTensors& tensors,
                 const LayerCall& call) {
     const auto kernels = [](GroupVariant variant) {
-        constexpr int width = pass_facts<Pass>.held.width();
-        if constexpr (pass_facts<Pass>.has_long_rows) {
-            if (variant.threads == long_row_threads) {
-                return group_entry<Kernels, Pass, width, true, long_row_threads>();
+        constexpr int width = pass_width<Pass>;
+        if constexpr (resident_lanes_of<Pass>.along > 0) {
+            if (variant.is_resident && variant.runs_along) {
+                return resident_entry<Kernels, Pass, true>(variant.threads);
             }
+        }
+        if constexpr (resident_lanes_of<Pass>.across > 0) {
+            if (variant.is_resident) return resident_entry<Kernels, Pass, false>(variant.threads);
         }
         if (variant.is_wide) {
             return variant.runs_along ? group_entry<Kernels, Pass, width, true>()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <optional>
 
 #include "wavetile/op/space_slots.hpp"
 
@@ -15,7 +16,7 @@ struct PassFacts {
     /// 0 if it gathers nothing.
     int state_bytes;
     bool rewrites;
-    bool has_long_rows;
+    ResidentLanes resident_lanes;
     bool folds;
 };
 
@@ -29,9 +30,12 @@ struct GroupWork {
     bool may_split;
     /// Then the second sweep is a launch of its own.
     bool is_folded;
+    /// Its tensors are as `ResidentKernel` needs them.
+    bool is_plain;
 };
 
 struct GroupSharing {
+    bool is_resident = false;
     int threads = layer_threads;
     /// Lanes of a block that share a group.
     int members = 1;
@@ -51,11 +55,9 @@ inline int lanes_for(Long count, int most) {
 /// As few lanes as hold a whole group in registers, since merging costs the same whatever a lane
 /// holds. But neighbouring lanes should read 64 bytes together, and a small problem should still
 /// reach every compute unit.
-inline GroupSharing share_along(const GroupWork& work, const PassFacts& pass, int slots) {
-    GroupSharing sharing;
-    if (pass.has_long_rows && work.width > 1 && work.group.count > Long{layer_threads} * slots) {
-        sharing.threads = long_row_threads;
-    }
+inline GroupSharing share_along(const GroupWork& work, const PassFacts& pass, int slots,
+                                int threads) {
+    GroupSharing sharing{.threads = threads};
     const int most = lanes_for(work.group.count, sharing.threads);
     const int coalescing = min(64 / (work.width * pass.held.least), most);
     sharing.members = max(lanes_for(ceil_div<Long>(work.group.count, slots), most), coalescing);
@@ -84,10 +86,32 @@ inline GroupSharing share_across(const GroupWork& work, const PassFacts& pass, i
     return sharing;
 }
 
+/// Nothing unless a block of `ResidentKernel` holds whole groups. Where runs go across groups, it
+/// must hold 128 bytes of them side by side, or as many as there are.
+inline std::optional<GroupSharing> share_resident(const GroupWork& work, const PassFacts& pass,
+                                                  int slots) {
+    if (pass.resident_lanes.of(work.runs_along) == 0 || !work.is_plain || work.width == 1 ||
+        work.group.rank != 1) {
+        return std::nullopt;
+    }
+    const int side_by_side =
+        work.runs_along ? 1 : lanes_for(work.groups, 128 / (work.width * pass.held.least));
+    const Long members = ceil_div<Long>(work.group.count, slots);
+    if (members * side_by_side > long_row_threads) return std::nullopt;
+    const int threads = members * side_by_side > layer_threads ? long_row_threads : layer_threads;
+    GroupSharing sharing =
+        work.runs_along ? share_along(work, pass, slots, threads)
+                        : GroupSharing{.threads = threads, .members = lanes_for(members, threads)};
+    sharing.is_resident = true;
+    sharing.spacing = spacing_of(work.group, slots, sharing.members);
+    return sharing;
+}
+
 WAVETILE_NOINLINE inline GroupSharing share_groups(const GroupWork& work, const PassFacts& pass) {
     const int slots = group_slots(pass.held, work.width);
-    GroupSharing sharing =
-        work.runs_along ? share_along(work, pass, slots) : share_across(work, pass, slots);
+    if (const auto resident = share_resident(work, pass, slots)) return *resident;
+    GroupSharing sharing = work.runs_along ? share_along(work, pass, slots, layer_threads)
+                                           : share_across(work, pass, slots);
     sharing.spacing = spacing_of(work.group, slots, sharing.members);
     const Long chunks = max<Long>(ceil_div<Long>(sharing.spacing.starts, sharing.members), 1);
     const Long tiles = sharing.tiles(work.groups);

@@ -35,11 +35,12 @@ public:
     /// From 0 up to 2^31.
     UnsignedLong operator()(UnsignedLong index) const {
         constexpr UnsignedLong low_half = 0xFFFFFFFF;
-        for (const UnsignedLong key : keys_) {
-            const UnsignedLong product = (index & low_half) * 0xD256D193;
-            index = product << 32 | ((product ^ index) >> 32 ^ key);
-        }
-        return (index & low_half) / 2;
+        const auto round = [&](UnsignedLong bits, int number, int shift, UnsignedLong factor) {
+            bits &= low_half;
+            return (bits ^ bits >> shift ^ keys_[number]) * factor;
+        };
+        const UnsignedLong first = round(index, 0, 17, 0xED5AD4BB) + (index >> 32);
+        return (round(round(first, 1, 11, 0xAC4C1B51), 2, 15, 0x31848BAB) & low_half) / 2;
     }
 
 private:
@@ -51,7 +52,7 @@ private:
         return bits;
     }
 
-    Array<UnsignedLong, 6> keys_{};
+    Array<UnsignedLong, 3> keys_{};
 };
 
 }  // namespace detail

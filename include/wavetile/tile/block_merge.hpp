@@ -108,4 +108,38 @@ WAVETILE_DEVICE void merge_by_columns(Array<State, count>& states, int first_dis
     }
 }
 
+/// `merge_across_lanes` for one state of `members` neighbours, with at most one barrier. `lds` must
+/// not be written again before another barrier.
+template <int threads, class State>
+WAVETILE_DEVICE State merge_neighbours(State state, int members, Byte* lds, const auto& merge) {
+    using Words = Array<Word, sizeof(State) / 4>;
+    constexpr int team_lanes = arch::exchanging_lanes;
+    Array<State, 1> own{state};
+    merge_across_lanes<threads>(own, 1, min(members, team_lanes), lds, merge);
+    if (members <= team_lanes) return own[0];
+
+    // Each team publishes its state, and then merges those of all its group's teams.
+    const auto thread = static_cast<Word>(arch::thread_index());
+    const Word team = thread / team_lanes;
+    const int teams = min(members, threads) / team_lanes;
+    const Word other_team = (team & ~(teams - 1)) | (thread & (teams - 1));
+    auto* const published = reinterpret_cast<Word*>(lds);
+    Words words = bit_cast<Words>(own);
+    WAVETILE_UNROLL
+    for (int i = 0; i < words.size(); ++i) {
+        if (thread % team_lanes != 0) continue;
+        arch::store<arch::Space::lds>(published + team * words.size() + i,
+                                      Vector<Word, 1>{{words[i]}});
+    }
+    arch::block_barrier();
+    WAVETILE_UNROLL
+    for (int i = 0; i < words.size(); ++i) {
+        words[i] =
+            arch::load<arch::Space::lds, 1>(published + other_team * words.size() + i).words[0];
+    }
+    own = bit_cast<Array<State, 1>>(words);
+    merge_across_lanes<threads>(own, 1, teams, lds, merge);
+    return own[0];
+}
+
 }  // namespace wavetile::detail

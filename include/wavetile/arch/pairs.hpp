@@ -1,0 +1,40 @@
+// Comparing two 16-bit floats at once, as they lie in a register.
+#pragma once
+
+#include "wavetile/arch/convert.hpp"
+
+namespace wavetile::arch {
+
+/// `half` is 0 for the low one.
+template <OneOf<f16, bf16> T>
+WAVETILE_DEVICE float widen_half(Word pair, int half) {
+    return widen(bit_cast<T>(static_cast<unsigned short>(pair >> 16 * half)));
+}
+
+/// Ones in each half where `leaders` has a number, and `challengers` a larger one or a NaN.
+template <OneOf<f16, bf16> T>
+WAVETILE_DEVICE Word overtaking_halves(Word challengers, Word leaders) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    Word are_larger = 0;
+    Word are_numbers = 0;
+    if constexpr (OneOf<T, f16>) {
+        asm("set.gtu.u32.f16x2 %0, %1, %2;" : "=r"(are_larger) : "r"(challengers), "r"(leaders));
+        asm("set.num.u32.f16x2 %0, %1, %1;" : "=r"(are_numbers) : "r"(leaders));
+    } else {
+        asm("set.gtu.u32.bf16x2 %0, %1, %2;" : "=r"(are_larger) : "r"(challengers), "r"(leaders));
+        asm("set.num.u32.bf16x2 %0, %1, %1;" : "=r"(are_numbers) : "r"(leaders));
+    }
+    return are_larger & are_numbers;
+#else
+    Word mask = 0;
+    WAVETILE_UNROLL
+    for (int half = 0; half < 2; ++half) {
+        const float leader = widen_half<T>(leaders, half);
+        const bool overtakes = !(widen_half<T>(challengers, half) <= leader) && leader == leader;
+        mask |= overtakes ? Word{0xFFFF} << 16 * half : 0;
+    }
+    return mask;
+#endif
+}
+
+}  // namespace wavetile::arch

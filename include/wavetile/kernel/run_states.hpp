@@ -1,0 +1,69 @@
+// A window function's states for a run of channels.
+#pragma once
+
+#include "wavetile/arch/pairs.hpp"
+#include "wavetile/kernel/element_runs.hpp"
+#include "wavetile/kernel/window_functions.hpp"
+
+namespace wavetile::detail {
+
+template <class Function>
+using TappedRuns = ElementRuns<window_channels<Function>, typename Function::Tapped>;
+
+template <class Function>
+class RunStates {
+    using State = decltype(Function{}.start(0));
+
+public:
+    /// `add` takes a run in so many parts.
+    static constexpr int parts = window_channels<Function>;
+
+    WAVETILE_DEVICE void start(const Function& function, int first_tap) {
+        states_ = decltype(states_)::filled(function.start(first_tap));
+    }
+    WAVETILE_DEVICE void add(const Function& function, const WindowTap& tap,
+                             const TappedRuns<Function>& runs, int part) {
+        states_[part] = runs.call(
+            [&](auto... tapped) { return function.add(states_[part], tap, tapped...); }, part);
+    }
+    WAVETILE_DEVICE State operator[](int channel) const { return states_[channel]; }
+
+private:
+    Array<State, parts> states_;
+};
+
+/// Two channels at a time. One at a time, the comparisons take longer than the elements take to
+/// move.
+template <OneOf<f16, bf16> T, class Index>
+class RunStates<LargestOfWindow<T, Index>> {
+    using Function = LargestOfWindow<T, Index>;
+    static constexpr Word both_halves = 0x00010001;
+
+public:
+    static constexpr int parts = window_channels<Function> / 2;
+    using Pairs = Array<Word, parts>;
+
+    WAVETILE_DEVICE void start(const Function& function, int first_tap) {
+        const float least = function.start(first_tap).largest;
+        largest_ = Pairs::filled(arch::narrow_pair<T>(least, least));
+        winners_ = Pairs::filled(first_tap * both_halves);
+    }
+    WAVETILE_DEVICE void add(const Function& /*function*/, const WindowTap& tap,
+                             const TappedRuns<Function>& runs, int part) {
+        const Word pair = runs.first.vector.words[part];
+        const Word wins = arch::overtaking_halves<T>(pair, largest_[part]);
+        largest_[part] = (pair & wins) | (largest_[part] & ~wins);
+        winners_[part] = (tap.number * both_halves & wins) | (winners_[part] & ~wins);
+    }
+    WAVETILE_DEVICE typename Function::State operator[](int channel) const {
+        // A cell has at most nine taps. Saying so spares narrowing its test for overflow.
+        return {arch::widen_half<T>(largest_[channel / 2], channel % 2),
+                static_cast<int>(winners_[channel / 2] >> channel % 2 * 16 & 15)};
+    }
+
+private:
+    Pairs largest_;
+    Pairs winners_;
+};
+
+}  // namespace wavetile::detail

@@ -117,12 +117,14 @@ std::vector<PoolProblem<2>> pool_cases() {
             cases.push_back({3, 3, order, mode, {7, 7}, {7, 7}});
             cases.push_back({0, 8, order, mode, {4, 4}, {2, 2}});
             // With channels first, the usual windows' kernel needs the planes in aligned pieces.
-            const Long usual_channels = order == first ? 128 : 8;
-            // Blocks start in the middle of planes; a row fills a block; and a row is too long.
+            const Long usual_channels = order == first ? 64 : 8;
+            // Blocks start in the middle of planes; a row fills a block, backward and then forward;
+            // and a row is too long.
             cases.push_back(
                 {1, usual_channels, order, mode, {19, 37}, {3, 3}, {2, 2}, {2, 0}, {0, 1}});
-            cases.push_back({1, 8, order, mode, {4, 512}, {2, 2}, {2, 2}});
-            cases.push_back({1, 8, order, mode, {2, 544}, {2, 2}, {2, 2}});
+            for (const Long columns : {368, 504, 544}) {
+                cases.push_back({1, 8, order, mode, {4, columns}, {2, 2}, {2, 2}});
+            }
             for (int i = 0; i < 24; ++i) {
                 // These have a kernel of their own.
                 const bool is_usual = i % 2 == 0;

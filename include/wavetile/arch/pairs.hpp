@@ -11,6 +11,22 @@ WAVETILE_DEVICE float widen_half(Word pair, int half) {
     return widen(bit_cast<T>(static_cast<unsigned short>(pair >> 16 * half)));
 }
 
+/// Whether the low halves are equal, and the high ones. Each is a small whole number.
+WAVETILE_DEVICE Array<bool, 2> equal_halves(Word a, Word b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    // Only floats compare in pairs. These are subnormal ones, which the instruction keeps.
+    Word low = 0;
+    Word high = 0;
+    asm("{ .reg .pred low, high; setp.eq.f16x2 low|high, %2, %3;"
+        "  selp.u32 %0, 1, 0, low; selp.u32 %1, 1, 0, high; }"
+        : "=r"(low), "=r"(high)
+        : "r"(a), "r"(b));
+    return {low != 0, high != 0};
+#else
+    return {(a & 0xFFFF) == (b & 0xFFFF), a >> 16 == b >> 16};
+#endif
+}
+
 /// Ones in each half where `leaders` has a number, and `challengers` a larger one or a NaN.
 template <OneOf<f16, bf16> T>
 WAVETILE_DEVICE Word overtaking_halves(Word challengers, Word leaders) {

@@ -17,6 +17,16 @@ WAVETILE_DEVICE Long settled(Long value) {
     return value;
 }
 
+/// The same pointer. Where nvcc 13.0 can trace pointers back to the integers that they were made
+/// from, its search for their address spaces may never end.
+template <class T>
+WAVETILE_DEVICE T* untraceable(T* pointer) {
+#if defined(__CUDA_ARCH__)
+    asm("" : "+l"(pointer));
+#endif
+    return pointer;
+}
+
 /// The same pointer into LDS. nvcc would otherwise work it out afresh in each branch that uses it.
 template <class T>
 WAVETILE_DEVICE T* settled_in_lds(T* pointer) {

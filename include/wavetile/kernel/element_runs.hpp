@@ -12,7 +12,7 @@ namespace wavetile::detail {
 /// Addresses are integers, because those of absent tensors are worked out like any other.
 template <class T>
 WAVETILE_DEVICE T* pointer_to(Long address) {
-    return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+    return arch::untraceable(reinterpret_cast<T*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
 template <int count>
@@ -179,6 +179,14 @@ WAVETILE_DEVICE auto output_of(const Tuple<Values...>& values) {
     return get<output>(values);
 }
 
+template <int output, class T, class Result, int width>
+WAVETILE_DEVICE Vector<T, width> run_of_output(const Array<Result, width>& results) {
+    Array<decltype(output_of<output>(results[0])), width> values{};
+    WAVETILE_UNROLL
+    for (int i = 0; i < width; ++i) values[i] = output_of<output>(results[i]);
+    return arch::narrow_all<T>(values);
+}
+
 struct RunDestination {
     Long address;
     bool is_wanted = true;
@@ -190,11 +198,8 @@ WAVETILE_DEVICE void store_runs(Outputs<T, Rest...> /*types*/, const Array<Resul
                                 const auto& destination_of) {
     const RunDestination destination = destination_of(output, stored_bytes<T>);
     if (destination.is_wanted) {
-        Array<decltype(output_of<output>(results[0])), width> values{};
-        WAVETILE_UNROLL
-        for (int i = 0; i < width; ++i) values[i] = output_of<output>(results[i]);
         arch::store<arch::Space::global>(pointer_to<T>(destination.address),
-                                         arch::narrow_all<T>(values));
+                                         run_of_output<output, T>(results));
     }
     if constexpr (sizeof...(Rest) > 0) {
         store_runs<output + 1>(Outputs<Rest...>{}, results, destination_of);

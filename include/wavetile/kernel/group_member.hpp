@@ -112,7 +112,7 @@ struct GroupMember {
     WAVETILE_DEVICE void merge_states(Byte* lds) {
         const auto merge = [&](const State& a, const State& b) { return pass.merge(a, b); };
         if constexpr (runs_along) {
-            states[0] = merge_neighbours<lanes>(states[0], members, lds, merge);
+            states[0] = merge_neighbours(states[0], members, lds, merge);
         } else if (columns > 1 && members >= columns) {
             merge_by_columns<lanes>(states, lanes >> job.member_bits, lanes, lds, merge);
         } else {

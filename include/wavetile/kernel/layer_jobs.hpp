@@ -133,12 +133,13 @@ inline constexpr int row_gradient_columns = 16;
 inline constexpr int row_gradient_lds_bytes =
     layer_threads * 8 * 2 * static_cast<int>(sizeof(float));
 
-/// Its `tensors` are a `LayerNormGradientPass`'s, with one axis on each side.
+/// Its `tensors` are a `LayerNormGradientPass`'s, with one axis on each side. Their slots are a
+/// turn apart: in each, the grid takes the next rows.
 struct RowGradientJob {
     LayerJob tensors;
     int member_bits;
-    /// The rows that the whole grid takes at a time.
-    Long row_step;
+    int turns;
+    int last_turn_rows;
     /// For each block, a row for the scale's gradient and one for the bias's.
     float* sums;
 };

@@ -14,13 +14,14 @@ namespace wavetile::detail {
 
 template <class Function>
 struct PlanarWindowKernel
-    : LayerKernel<SmallWindowJob, layer_threads, PlanarStage<Function>::lds_bytes> {
+    : LayerKernel<SmallWindowJob, planar_threads, PlanarStage<Function>::lds_bytes> {
     using Stage = PlanarStage<Function>;
     using Cell = WindowCell<Function>;
     using Tapped = typename Function::Tapped;
-    /// Other blocks must compute while one waits for its loads.
-    static constexpr int blocks_per_unit = 5;
     static constexpr int pieces = Cell::channels;
+    /// As many as fit Hopper's LDS, unless their lanes would lack registers for what they fetch.
+    static constexpr int blocks_per_unit =
+        min(210 * 1024 / Stage::lds_bytes, pieces* sizes_of(Tapped{}).sum > 32 ? 3 : 7);
     using Sources = StagedRanges<pieces, Stage::tapped_capacity, Tapped>;
     using Results = StagedRanges<pieces, Stage::written_capacity, typename Function::Written>;
 
@@ -35,25 +36,35 @@ struct PlanarWindowKernel
         const typename Cell::Axis top(job.axes[0], given.cells[0].split_off(first_plane));
         const typename Cell::Axis bottom(job.axes[0], given.cells[0].split_off(last_plane));
 
-        const Band tapped(job.axes[0].tapped_length, job.axes[1].tapped_length, top.first_source,
-                          bottom.end_source());
-        const Band written(job.axes[0].length.divisor, job.axes[1].length.divisor, top.first_output,
-                           bottom.first_output + Cell::Axis::outputs);
-        const Sources sources(lds, job.addresses.begin(),
-                              tapped.ranges(first_plane, last_plane, piece_planes));
-        const Results results(lds + Stage::tapped_bytes, &job.addresses[Tapped::count],
-                              written.ranges(first_plane, last_plane, piece_planes));
+        const auto band = [&](int rows, int columns, int from_row, int to_row) {
+            const int pixels = rows * columns;
+            const int first = min(max(from_row, 0), rows) * columns;
+            const int end = min(max(to_row, 0), rows) * columns;
+            const SpacedRanges ranges{.first = Long{first_plane} * pixels + first,
+                                      .distance = Long{piece_planes} * pixels,
+                                      .length = (last_plane - first_plane) * pixels + end - first};
+            return Band{ranges, arch::fresh(pixels),
+                        arch::fresh(ranges.first_place(pieces) - first)};
+        };
+        const Band tapped = band(job.axes[0].tapped_length, job.axes[1].tapped_length,
+                                 top.first_source, bottom.end_source());
+        const Sources sources(lds, job.addresses.begin(), tapped.ranges);
         begin_in_order(false);
         sources.fetch();
-
-        int index = first_row * given.cells[1].divisor + arch::thread_index();
-        const bool has_work = index < end_row * given.cells[1].divisor;
-        Cell cell(given, index);
-        const int plane = index - first_plane;
+        const Band written = band(job.axes[0].length.divisor, job.axes[1].length.divisor,
+                                  top.first_output, bottom.first_output + Cell::Axis::outputs);
+        const Results results(lds + Stage::tapped_bytes, &job.addresses[Tapped::count],
+                              written.ranges);
         arch::block_barrier();
-        if (has_work) {
-            add_sources(cell, sources, tapped.origin_of(plane));
-            put_results(cell, results, written.origin_of(plane));
+
+        const int columns = given.cells[1].divisor;
+        WAVETILE_NO_UNROLL
+        for (int index = first_row * columns + arch::thread_index(); index < end_row * columns;
+             index += planar_threads) {
+            int plane = index;
+            Cell cell(given, plane);
+            add_sources(cell, sources, tapped.origin_of(plane - first_plane));
+            put_results(cell, results, written.origin_of(plane - first_plane));
         }
         arch::block_barrier();
         results.send();
@@ -61,53 +72,39 @@ struct PlanarWindowKernel
 
 private:
     /// From a row of a block's first plane to a row of its last.
-    class Band {
-    public:
-        WAVETILE_DEVICE Band(int rows, int columns, int first_row, int end_row)
-            : pixels_(rows * columns),
-              first_(min(max(first_row, 0), rows) * columns),
-              end_(min(max(end_row, 0), rows) * columns) {}
+    struct Band {
+        SpacedRanges ranges;
+        int plane_pixels;
+        int first_origin;
 
-        WAVETILE_DEVICE SpacedRanges ranges(int first_plane, int last_plane,
-                                            int piece_planes) const {
-            return {.first = Long{first_plane} * pixels_ + first_,
-                    .distance = Long{piece_planes} * pixels_,
-                    .length = origin_of(last_plane - first_plane) + end_};
+        /// The place that pixel 0 of one of the block's planes would have.
+        WAVETILE_DEVICE int origin_of(int plane) const {
+            return first_origin + plane * plane_pixels;
         }
-
-        /// Where pixel 0 of one of the block's planes would be in a range.
-        WAVETILE_DEVICE int origin_of(int plane) const { return plane * pixels_ - first_; }
-
-    private:
-        int pixels_;
-        int first_;
-        int end_;
     };
 
+    /// nvcc would otherwise work out each slot from the start, in four times the instructions.
+    WAVETILE_DEVICE static int slot_near(int first_place, int offset) {
+        return arch::fresh(staged_slot(first_place + offset));
+    }
+
     WAVETILE_DEVICE static void add_sources(Cell& cell, const Sources& sources, int origin) {
-        constexpr int across = Cell::Axis::sources;
+        const int first = arch::fresh(origin + cell.source_pixel(0));
         WAVETILE_UNROLL
-        for (int first = 0; first < Cell::sources; first += across) {
-            // One address then serves the whole row, in every piece.
-            const int row = arch::fresh(origin + cell.source_pixel(first));
-            WAVETILE_UNROLL
-            for (int column = 0; column < across; ++column) {
-                if (!cell.has_source(first + column)) continue;
-                TappedRuns<Function> runs{};
-                sources.gather(runs, row + column);
-                cell.add(first + column, runs);
-            }
+        for (int source = 0; source < Cell::sources; ++source) {
+            if (!cell.has_source(source)) continue;
+            TappedRuns<Function> runs{};
+            sources.get(runs, slot_near(first, cell.source_offset(source)));
+            cell.add(source, runs);
         }
     }
 
     WAVETILE_DEVICE static void put_results(const Cell& cell, const Results& results, int origin) {
+        const int first = arch::fresh(origin + cell.output_pixel(0));
         WAVETILE_UNROLL
         for (int output = 0; output < Cell::outputs; ++output) {
             if (!cell.has_output(output)) continue;
-            WAVETILE_UNROLL
-            for (int piece = 0; piece < pieces; ++piece) {
-                results.put(piece, origin + cell.output_pixel(output), cell.result(output, piece));
-            }
+            results.put(slot_near(first, cell.output_offset(output)), cell.results(output));
         }
     }
 };

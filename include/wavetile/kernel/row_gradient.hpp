@@ -13,6 +13,7 @@ class RowGradientLane {
     using Pass = LayerNormGradientPass<T, Parameter>;
     using State = typename Pass::State;
     static constexpr int width = sizes_of(typename Pass::Held{}).width();
+    static constexpr int run_bytes = width * stored_bytes<T>;
     static constexpr int slots = row_gradient_columns / width;
     /// Rows of floats leave no registers for it, but have twice the bytes in flight as it is.
     static constexpr bool loads_ahead = sizeof(T) < sizeof(float);
@@ -22,8 +23,7 @@ public:
     WAVETILE_DEVICE explicit RowGradientLane(const RowGradientJob& job)
         : job_(job),
           members_(1 << job.member_bits),
-          member_(arch::thread_index() & (members_ - 1)),
-          rows_(job.tensors.walks[kept_side].count) {}
+          member_(arch::thread_index() & (members_ - 1)) {}
 
     WAVETILE_DEVICE void run(Byte* lds) {
         const auto pass = job_.tensors.functor.as<Pass>();
@@ -31,22 +31,27 @@ public:
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
             if (!has(slot)) continue;
-            scales_[slot].load(operand(scale_operand), address_of(scale_operand, 0, slot));
+            scales_[slot].load(
+                operand(scale_operand),
+                operand(scale_operand).address + run_in(slot) * (width * stored_bytes<Parameter>));
             scales_[slot].spread(operand(scale_operand));
         }
 
         const int own_row = arch::thread_index() >> job_.member_bits;
-        const Long first = Long{arch::block_index()} * (lanes >> job_.member_bits);
-        Row next = loads_ahead ? load(first + own_row) : Row{};
-        // Rows take turns with the two halves of LDS, which saves a second barrier for each.
-        int half = 0;
+        const int first_row = arch::block_index() * (lanes >> job_.member_bits) + own_row;
+        const int own_turns = job_.turns - (first_row < job_.last_turn_rows ? 0 : 1);
+        inputs_ = first_addresses<2>(x_operand, first_row, member_ * run_bytes);
+        statistics_ = first_addresses<2>(mean_operand, first_row, 0);
+        output_ = first_addresses<1>(dx_operand, first_row, member_ * run_bytes);
+        Row next = loads_ahead ? load_next(own_turns > 0) : Row{};
         WAVETILE_NO_UNROLL
-        for (Long index = first + own_row; index - own_row < rows_; index += job_.row_step) {
-            const Row row = loads_ahead ? next : load(index);
-            if constexpr (loads_ahead) next = load(index + job_.row_step);
-            const State state = merge_neighbours<lanes>(gather(row), members_, lds + half, merge);
-            half ^= row_gradient_lds_bytes / 2;
-            if (index < rows_) store(index, row, pass.rewriter(state, row.known));
+        for (int turn = 0; turn < job_.turns; ++turn) {
+            const Row row = loads_ahead ? next : load_next(turn < own_turns);
+            if constexpr (loads_ahead) next = load_next(turn + 1 < own_turns);
+            // Rows take turns with the two halves of LDS, which saves a second barrier for each.
+            Byte* const half = lds + (turn & 1) * (row_gradient_lds_bytes / 2);
+            const State state = merge_neighbours(gather(row), members_, half, merge);
+            if (turn < own_turns) store_next(row, pass.rewriter(state, row.known));
         }
         arch::block_barrier();
 
@@ -77,29 +82,39 @@ private:
     }
     WAVETILE_DEVICE bool has(int slot) const { return run_in(slot) < runs(); }
 
-    WAVETILE_DEVICE Long address_of(int index, Long row) const {
-        return operand(index).address + row * operand(index).strides[kept_side][0];
-    }
-    WAVETILE_DEVICE Long address_of(int index, Long row, int slot) const {
-        const int bytes = index == scale_operand ? stored_bytes<Parameter> : stored_bytes<T>;
-        return address_of(index, row) + run_in(slot) * (width * bytes);
+    template <int count>
+    WAVETILE_DEVICE Array<Long, count> first_addresses(int first_operand, Long row,
+                                                       int offset) const {
+        Array<Long, count> addresses{};
+        WAVETILE_UNROLL
+        for (int i = 0; i < count; ++i) {
+            const LayerOperand& given = operand(first_operand + i);
+            addresses[i] = given.address + row * given.strides[kept_side][0] + offset;
+        }
+        return addresses;
     }
 
-    WAVETILE_DEVICE Row load(Long index) const {
+    WAVETILE_DEVICE T* in_slot(Long address, int slot) const {
+        return pointer_to<T>(address + static_cast<Word>(slot * members_ * run_bytes));
+    }
+
+    WAVETILE_DEVICE Row load_next(bool has_row) {
         Row row{};
-        if (index >= rows_) return row;
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
-            if (!has(slot)) continue;
-            row.x[slot].load(pointer_to<const T>(address_of(x_operand, index, slot)));
-            row.dy[slot].load(pointer_to<const T>(address_of(dy_operand, index, slot)));
+            if (!has_row || !has(slot)) continue;
+            row.x[slot].load(in_slot(inputs_[x_operand], slot));
+            row.dy[slot].load(in_slot(inputs_[dy_operand], slot));
         }
         WAVETILE_UNROLL
         for (int i = 0; i < row.known.size(); ++i) {
-            ElementRun<float, 1> statistic{};
-            statistic.load(operand(mean_operand + i), address_of(mean_operand + i, index));
-            row.known[i] = statistic[0];
+            // An absent mean is zero.
+            if (!has_row || operand(mean_operand + i).address == 0) continue;
+            row.known[i] =
+                arch::load<arch::Space::global, 1>(pointer_to<const float>(statistics_[i])).get(0);
         }
+        step_to_next_slot(inputs_, &operand(x_operand));
+        step_to_next_slot(statistics_, &operand(mean_operand));
         return row;
     }
 
@@ -117,8 +132,7 @@ private:
         return state;
     }
 
-    WAVETILE_DEVICE void store(Long index, const Row& row,
-                               const StandardiserGradient& gradient) const {
+    WAVETILE_DEVICE void store_next(const Row& row, const StandardiserGradient& gradient) {
         WAVETILE_UNROLL
         for (int slot = 0; slot < slots; ++slot) {
             if (!has(slot)) continue;
@@ -127,9 +141,9 @@ private:
             for (int i = 0; i < width; ++i) {
                 dx[i] = gradient(row.x[slot][i], row.dy[slot][i], scales_[slot][i]);
             }
-            arch::store<arch::Space::global>(pointer_to<T>(address_of(dx_operand, index, slot)),
-                                             arch::narrow_all<T>(dx));
+            arch::store<arch::Space::global>(in_slot(output_[0], slot), arch::narrow_all<T>(dx));
         }
+        step_to_next_slot(output_, &operand(dx_operand));
     }
 
     WAVETILE_DEVICE void store_sums(int slot) const {
@@ -149,7 +163,10 @@ private:
     const RowGradientJob& job_;
     int members_;
     int member_;
-    Long rows_;
+    /// Of the lane's first run in the next row that it loads, and that it stores.
+    Array<Long, 2> inputs_{};
+    Array<Long, 2> statistics_{};
+    Array<Long, 1> output_{};
     Array<ElementRun<Parameter, width>, slots> scales_{};
     Array<Array<State, width>, slots> sums_{};
 };

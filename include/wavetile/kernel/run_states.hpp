@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wavetile/arch/pairs.hpp"
+#include "wavetile/arch/pick_elements.hpp"
 #include "wavetile/kernel/element_runs.hpp"
 #include "wavetile/kernel/window_functions.hpp"
 
@@ -32,12 +33,13 @@ private:
     Array<State, parts> states_;
 };
 
+inline constexpr Word both_halves = 0x00010001;
+
 /// Two channels at a time. One at a time, the comparisons take longer than the elements take to
 /// move.
 template <OneOf<f16, bf16> T, class Index>
 class RunStates<LargestOfWindow<T, Index>> {
     using Function = LargestOfWindow<T, Index>;
-    static constexpr Word both_halves = 0x00010001;
 
 public:
     static constexpr int parts = window_channels<Function> / 2;
@@ -64,6 +66,33 @@ public:
 private:
     Pairs largest_;
     Pairs winners_;
+};
+
+/// Its gradient tests two winners at a time.
+template <class T>
+class RunStates<LargestOfWindowGradient<T, i8>> {
+    using Function = LargestOfWindowGradient<T, i8>;
+
+public:
+    static constexpr int parts = window_channels<Function> / 2;
+
+    WAVETILE_DEVICE void start(const Function& /*function*/, int /*first_tap*/) { sums_ = {}; }
+    WAVETILE_DEVICE void add(const Function& /*function*/, const WindowTap& tap,
+                             const TappedRuns<Function>& runs, int part) {
+        const Word winners = arch::permute_bytes(runs.rest.first.vector.words[part / 2], 0,
+                                                 part % 2 == 0 ? 0x04010400 : 0x04030402);
+        const auto has_won = arch::equal_halves(winners, tap.number * both_halves);
+        WAVETILE_UNROLL
+        for (int half = 0; half < 2; ++half) {
+            float& sum = sums_[2 * part + half];
+            const float added = sum + runs.first[2 * part + half];
+            sum = has_won[half] ? added : sum;
+        }
+    }
+    WAVETILE_DEVICE float operator[](int channel) const { return sums_[channel]; }
+
+private:
+    Array<float, 2 * parts> sums_;
 };
 
 }  // namespace wavetile::detail

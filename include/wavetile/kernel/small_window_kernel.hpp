@@ -43,10 +43,7 @@ struct SmallWindowKernel : LayerKernel<SmallWindowJob, layer_threads> {
         WAVETILE_UNROLL
         for (int output = 0; output < Cell::outputs; ++output) {
             if (!cell.has_output(output)) continue;
-            Array<decltype(cell.result(0, 0)), width> results{};
-            WAVETILE_UNROLL
-            for (int i = 0; i < width; ++i) results[i] = cell.result(output, i);
-            store_packed(Written{}, results, &job.addresses[Tapped::count],
+            store_packed(Written{}, cell.results(output), &job.addresses[Tapped::count],
                          plane * job.plane_stride + (cell.output_pixel(output) * depth + channel));
         }
     }

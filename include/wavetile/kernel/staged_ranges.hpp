@@ -1,149 +1,147 @@
-// Ranges of packed tensors, held in LDS. Lanes use single elements there, while memory sees whole
-// 16-byte accesses wherever a range starts.
+// Ranges of packed tensors, held in LDS with the ranges' elements side by side. A lane then takes
+// one element of every range in one access, as it would take a pixel's channels if those were last.
 #pragma once
 
+#include "wavetile/arch/pick_elements.hpp"
 #include "wavetile/kernel/element_runs.hpp"
+#include "wavetile/kernel/window_jobs.hpp"
 
 namespace wavetile::detail {
 
-/// Ranges of one length, in elements. Their distance is a whole number of widest accesses.
+/// Ranges of one length, in elements.
 struct SpacedRanges {
     Long first;
     Long distance;
     int length;
+
+    /// Places count from the start of the aligned run in which a range begins.
+    WAVETILE_DEVICE int first_place(int run) const { return static_cast<int>(first) & (run - 1); }
 };
 
-/// The block holds `pieces` ranges, of up to `capacity` elements, of each tensor in the list.
+/// The block holds `pieces` ranges of each tensor in the list. It moves them in aligned runs of
+/// `pieces` elements, so that a lane transposes a square. The tensors' starts and the ranges'
+/// distance are whole runs. A range that is sent has up to `capacity` elements, and so have the
+/// runs that cover one that is fetched.
 template <int pieces, int capacity, class List>
 struct StagedRanges {
     WAVETILE_DEVICE StagedRanges(Byte* /*lds*/, const Long* /*tensors*/,
                                  const SpacedRanges& /*ranges*/) {}
     WAVETILE_DEVICE void fetch() const {}
     WAVETILE_DEVICE void send() const {}
-    WAVETILE_DEVICE void gather(auto& /*runs*/, int /*element*/) const {}
+    WAVETILE_DEVICE void get(auto& /*runs*/, int /*slot*/) const {}
     template <int output>
-    WAVETILE_DEVICE void put(int /*piece*/, int /*element*/, const auto& /*result*/) const {}
+    WAVETILE_DEVICE void put(int /*slot*/, const auto& /*results*/) const {}
 };
 
 template <int pieces, int capacity, template <class...> class List, class T, class... Rest>
 class StagedRanges<pieces, capacity, List<T, Rest...>> {
-    static constexpr int piece_bytes = staged_range_bytes(capacity, sizeof(T));
-
 public:
     WAVETILE_DEVICE StagedRanges(Byte* lds, const Long* tensors, const SpacedRanges& ranges)
-        : is_present_(*tensors != 0),
-          first_address_(*tensors + ranges.first * element_bytes),
-          in_lds_(arch::settled_in_lds(reinterpret_cast<T*>(lds + misalignment()))),
-          ranges_(ranges),
-          rest_(lds + pieces * piece_bytes, tensors + 1, ranges) {}
+        : lds_(arch::settled_in_lds(reinterpret_cast<Run*>(lds))),
+          is_present_(*tensors != 0),
+          first_(ranges.first_place(pieces)),
+          end_(first_ + ranges.length),
+          origin_(*tensors + (ranges.first - first_) * stored_bytes<T>),
+          step_(arch::settled(ranges.distance * stored_bytes<T>)),
+          rest_(lds + staged_bytes(List<T>{}, pieces, capacity), tensors + 1, ranges) {}
 
     /// The whole block calls it. A barrier must follow.
     WAVETILE_DEVICE void fetch() const {
-        const Share share = own_share();
         // Not zeroed, which would cost an instruction for each word.
-        Array<Vector<T, width>, turns> runs;
-        Vector<T, 1> loose;
-        for_each_run(share, [&](int turn) {
-            runs[turn] = arch::load<arch::Space::global, width>(share.in_memory + turn * turn_step);
+        Array<Square, turns> squares;
+        for_each_run(0, end_, [&](int turn, int place) {
+            for_each_piece(place, [&](int piece, T* run) {
+                squares[turn][piece] = arch::load<arch::Space::global, pieces>(run);
+            });
         });
-        if (share.has_loose) {
-            loose = arch::load<arch::Space::global, 1>(share.in_memory + share.to_loose);
-        }
         // Here, so that every tensor's loads are in flight before the first is waited for.
         rest_.fetch();
-        for_each_run(share, [&](int turn) {
-            arch::store<arch::Space::lds>(share.in_lds + turn * turn_step, runs[turn]);
+        for_each_run(0, end_, [&](int turn, int place) {
+            const int slot = arch::fresh(staged_slot(place));
+            WAVETILE_UNROLL
+            for (int i = 0; i < pieces; ++i) {
+                arch::store<arch::Space::lds>(
+                    in_lds(slot + i), arch::pick_elements<pieces>(squares[turn].begin(), i));
+            }
         });
-        if (share.has_loose) arch::store<arch::Space::lds>(share.in_lds + share.to_loose, loose);
     }
 
     /// The whole block calls it, after a barrier. Tensors that are absent are left out.
     WAVETILE_DEVICE void send() const {
         rest_.send();
         if (!is_present_) return;
-        const Share share = own_share();
-        for_each_run(share, [&](int turn) { share.template send<width>(turn * turn_step); });
-        if (share.has_loose) share.template send<1>(share.to_loose);
+        const int first_run = min((first_ + pieces - 1) & -pieces, end_);
+        const int end_of_runs = max(end_ & -pieces, first_run);
+        for_each_run(first_run, end_of_runs, [&](int /*turn*/, int place) {
+            Square square{};
+            const int slot = arch::fresh(staged_slot(place));
+            WAVETILE_UNROLL
+            for (int i = 0; i < pieces; ++i) {
+                square[i] = arch::load<arch::Space::lds, pieces>(in_lds(slot + i));
+            }
+            for_each_piece(place, [&](int piece, T* run) {
+                arch::store<arch::Space::global>(
+                    run, arch::pick_elements<pieces>(square.begin(), piece));
+            });
+        });
+
+        // The runs at the ends are shared with other blocks. The last lanes, which are the
+        // likeliest to be idle, each send one of their elements.
+        int place = first_ + planar_threads - 1 - arch::thread_index();
+        if (place >= first_run) place += end_of_runs - first_run;
+        if (place >= end_) return;
+        const Run loose = arch::load<arch::Space::lds, pieces>(in_lds(staged_slot(place)));
+        for_each_piece(place, [&](int piece, T* element) {
+            arch::store<arch::Space::global>(element, arch::pick_elements<1>(&loose, piece));
+        });
     }
 
-    /// Makes a run for each tensor, of that element of every piece.
-    WAVETILE_DEVICE void gather(ElementRuns<pieces, Inputs<T, Rest...>>& runs, int element) const {
-        WAVETILE_UNROLL
-        for (int piece = 0; piece < pieces; ++piece) {
-            runs.first.vector.set(piece,
-                                  arch::load<arch::Space::lds, 1>(in_lds(piece) + element).get(0));
-        }
-        rest_.gather(runs.rest, element);
+    /// Makes a run for each tensor, of the element of every piece that is in that `staged_slot`.
+    WAVETILE_DEVICE void get(ElementRuns<pieces, Inputs<T, Rest...>>& runs, int slot) const {
+        runs.first.vector = arch::load<arch::Space::lds, pieces>(in_lds(slot));
+        rest_.get(runs.rest, slot);
     }
 
+    /// `results` has one for each piece.
     template <int output = 0>
-    WAVETILE_DEVICE void put(int piece, int element, const auto& result) const {
-        const Array<decltype(output_of<output>(result)), 1> value{output_of<output>(result)};
-        arch::store<arch::Space::lds>(in_lds(piece) + element, arch::narrow_all<T>(value));
-        rest_.template put<output + 1>(piece, element, result);
+    WAVETILE_DEVICE void put(int slot, const auto& results) const {
+        arch::store<arch::Space::lds>(in_lds(slot), run_of_output<output, T>(results));
+        rest_.template put<output + 1>(slot, results);
     }
 
 private:
-    static constexpr int element_bytes = sizeof(T);
-    static constexpr int width = widest_access_bytes / element_bytes;
-    /// So many lanes copy each piece.
-    static constexpr int lanes = layer_threads / pieces;
-    static constexpr int turn_step = lanes * width;
+    using Run = Vector<T, pieces>;
+    using Square = Array<Run, pieces>;
+    static constexpr int turn_step = planar_threads * pieces;
     static constexpr int turns = ceil_div(capacity, turn_step);
-    static_assert(lanes >= 2 * width, "each loose element needs a lane");
 
-    /// A lane's part in copying its piece: whole runs, and perhaps one loose element from before or
-    /// after all of the piece's runs. It all counts from the lane's first run.
-    struct Share {
-        T* in_memory;
-        T* in_lds;
-        int to_end_of_runs;
-        int to_loose;
-        bool has_loose;
+    WAVETILE_DEVICE T* in_lds(int slot) const { return reinterpret_cast<T*>(lds_ + slot); }
 
-        template <int count>
-        WAVETILE_DEVICE void send(int offset) const {
-            arch::store<arch::Space::global>(in_memory + offset,
-                                             arch::load<arch::Space::lds, count>(in_lds + offset));
-        }
-    };
-
-    WAVETILE_DEVICE int misalignment() const {
-        return static_cast<int>(first_address_) & (widest_access_bytes - 1);
-    }
-    WAVETILE_DEVICE T* in_lds(int piece) const {
-        return in_lds_ + piece * (piece_bytes / element_bytes);
-    }
-
-    WAVETILE_DEVICE Share own_share() const {
-        const auto thread = static_cast<Word>(arch::thread_index());
-        const auto piece = static_cast<int>(thread / lanes);
-        const auto lane = static_cast<int>(thread % lanes);
-        const int head = min(-(misalignment() / element_bytes) & (width - 1), ranges_.length);
-        const int end_of_runs = head + ((ranges_.length - head) & -width);
-        const int first_run = head + lane * width;
-        const int loose = lane < head ? lane : end_of_runs + lane - head;
-        const Long address =
-            first_address_ + (piece * ranges_.distance + first_run) * element_bytes;
-        return {.in_memory = pointer_to<T>(arch::settled(address)),
-                .in_lds = arch::settled_in_lds(in_lds(piece) + first_run),
-                .to_end_of_runs = end_of_runs - first_run,
-                .to_loose = loose - first_run,
-                .has_loose = loose < ranges_.length};
-    }
-
-    WAVETILE_DEVICE static void for_each_run(const Share& share, const auto& visit) {
+    WAVETILE_DEVICE static void for_each_run(int first, int end, const auto& visit) {
         WAVETILE_UNROLL
         for (int turn = 0; turn < turns; ++turn) {
-            if (turn * turn_step < share.to_end_of_runs) visit(turn);
+            const int place = first + arch::thread_index() * pieces + turn * turn_step;
+            if (place < end) visit(turn, place);
         }
     }
 
+    WAVETILE_DEVICE void for_each_piece(int place, const auto& visit) const {
+        Long address = origin_ + place * stored_bytes<T>;
+        WAVETILE_UNROLL
+        for (int piece = 0; piece < pieces; ++piece) {
+            visit(piece, pointer_to<T>(address));
+            address = arch::settled(address + step_);
+        }
+    }
+
+    Run* lds_;
     bool is_present_;
-    Long first_address_;
-    /// A range is as misaligned there as it is in memory.
-    T* in_lds_;
-    SpacedRanges ranges_;
+    /// Places.
+    int first_;
+    int end_;
+    /// The address of place 0 in the first piece.
+    Long origin_;
+    Long step_;
     StagedRanges<pieces, capacity, List<Rest...>> rest_;
 };
 

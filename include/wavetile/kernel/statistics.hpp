@@ -54,6 +54,8 @@ struct GathersGradientSums {
         float plain;
         /// Each gradient times its element's distance from the mean.
         float weighted;
+        /// Two states merge to the same bits in either order.
+        static constexpr bool commutes = true;
 
         WAVETILE_DEVICE void add(float gradient, float distance) {
             plain += gradient;

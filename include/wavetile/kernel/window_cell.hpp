@@ -77,16 +77,23 @@ public:
                columns_.has_source(source % Axis::sources);
     }
     WAVETILE_DEVICE int source_pixel(int source) const {
-        return (rows_.first_source + source / Axis::sources) * columns_.axis.tapped_length +
-               columns_.first_source + source % Axis::sources;
+        return rows_.first_source * columns_.axis.tapped_length + columns_.first_source +
+               source_offset(source);
+    }
+    /// In pixels from the first source.
+    WAVETILE_DEVICE int source_offset(int source) const {
+        return source / Axis::sources * columns_.axis.tapped_length + source % Axis::sources;
     }
     WAVETILE_DEVICE bool has_output(int output) const {
         return rows_.has_output(output / Axis::outputs) &&
                columns_.has_output(output % Axis::outputs);
     }
     WAVETILE_DEVICE int output_pixel(int output) const {
-        return (rows_.first_output + output / Axis::outputs) * columns_.axis.length.divisor +
-               columns_.first_output + output % Axis::outputs;
+        return rows_.first_output * columns_.axis.length.divisor + columns_.first_output +
+               output_offset(output);
+    }
+    WAVETILE_DEVICE int output_offset(int output) const {
+        return output / Axis::outputs * columns_.axis.length.divisor + output % Axis::outputs;
     }
 
     WAVETILE_DEVICE void add(int source, const TappedRuns<Function>& runs) {
@@ -111,9 +118,13 @@ public:
         }
     }
 
-    WAVETILE_DEVICE auto result(int output, int channel) const {
-        return function_.finish(states_[output][channel],
-                                rows_.real_elements(0) * columns_.real_elements(0));
+    /// One for each channel.
+    WAVETILE_DEVICE auto results(int output) const {
+        const int taps = rows_.real_elements(0) * columns_.real_elements(0);
+        Array<decltype(function_.finish(states_[0][0], taps)), channels> all{};
+        WAVETILE_UNROLL
+        for (int i = 0; i < channels; ++i) all[i] = function_.finish(states_[output][i], taps);
+        return all;
     }
 
 private:

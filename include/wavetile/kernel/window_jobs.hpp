@@ -71,26 +71,32 @@ WAVETILE_HOST_DEVICE constexpr int line_cell_pixels(bool runs_along_depth) {
     return runs_along_depth ? line_window_reach : line_window_width;
 }
 
-/// With room for any misalignment.
-WAVETILE_HOST_DEVICE constexpr int staged_range_bytes(int capacity, int element_bytes) {
-    return capacity * element_bytes + widest_access_bytes;
-}
+/// A block of `PlanarWindowKernel` waits for its loads, computes and stores in turn. Small blocks
+/// let others fill those gaps.
+inline constexpr int planar_threads = 128;
+inline constexpr int planar_cells = 2 * planar_threads;
+/// What the aligned runs that cover a range may have beyond it, at both ends together.
+inline constexpr int planar_overhang = 16;
+
+/// In LDS, every eight places are followed by a spare one. Lanes that take every second place, or
+/// every fourth or eighth, then spread over the banks.
+WAVETILE_HOST_DEVICE constexpr int staged_slot(int place) { return place + (place >> 3); }
 
 template <template <class...> class List, class... Ts>
-WAVETILE_HOST_DEVICE constexpr int staged_bytes(List<Ts...> /*types*/, int pieces, int capacity) {
-    return pieces * (staged_range_bytes(capacity, sizeof(Ts)) + ...);
+WAVETILE_HOST_DEVICE constexpr int staged_bytes(List<Ts...> types, int pieces, int capacity) {
+    // A slot has at least a word, so with a multiple of four the next tensor is aligned.
+    return ceil_div(staged_slot(capacity + pieces), 4) * 4 * pieces * sizes_of(types).sum;
 }
 
-/// The elements that a block of `PlanarWindowKernel` may read in each piece. At stride 2 a window
-/// has four new ones, and the rest is for the rows that windows share.
+/// The elements that a block of `PlanarWindowKernel` may read in each piece.
 WAVETILE_HOST_DEVICE constexpr int planar_tapped_capacity(bool is_gradient) {
-    return layer_threads * (is_gradient ? 2 : 5);
+    return is_gradient ? planar_cells * 3 / 2 : planar_cells * 4;
 }
 
 template <class Function>
 struct PlanarStage {
     static constexpr int tapped_capacity = planar_tapped_capacity(Function::is_gradient);
-    static constexpr int written_capacity = layer_threads * (Function::is_gradient ? 4 : 1);
+    static constexpr int written_capacity = planar_cells * (Function::is_gradient ? 4 : 1);
     static constexpr int tapped_bytes =
         staged_bytes(typename Function::Tapped{}, window_channels<Function>, tapped_capacity);
     static constexpr int lds_bytes =

@@ -23,7 +23,7 @@ WAVETILE_NOINLINE inline std::optional<RowSharing> share_rows(const JointAxes& a
     const Long columns = axes[0].length;
     constexpr int element_operands = 4;
     if (axes.rank() != 2 || axes[0].side != reduced_side || axes[1].side != kept_side ||
-        axes[1].length == 0 || columns == 0 || columns % width != 0 ||
+        axes[1].length == 0 || axes[1].length > int_max || columns == 0 || columns % width != 0 ||
         columns > Long{long_row_threads} * row_gradient_columns ||
         !axes.has_aligned_runs(width, element_operands)) {
         return std::nullopt;
@@ -53,10 +53,16 @@ Status run_row_gradient(const LayerNormGradientPass<T, Parameter>& pass, const J
     WAVETILE_TRY(tensors.check_pointers());
 
     constexpr int width = pass_facts<LayerNormGradientPass<T, Parameter>>.held.width();
-    const RowGradientJob job{.tensors = axes.job(width, words_of(pass)),
-                             .member_bits = std::countr_zero(static_cast<Word>(sharing.members)),
-                             .row_step = sharing.blocks * (sharing.threads / sharing.members),
-                             .sums = sums};
+    const Long rows = axes[1].length;
+    const Long turn_rows = sharing.blocks * (sharing.threads / sharing.members);
+    RowGradientJob job{.tensors = axes.job(width, words_of(pass)),
+                       .member_bits = std::countr_zero(static_cast<Word>(sharing.members)),
+                       .turns = static_cast<int>(ceil_div(rows, turn_rows)),
+                       .last_turn_rows = static_cast<int>((rows - 1) % turn_rows + 1),
+                       .sums = sums};
+    for (LayerOperand& operand : job.tensors.operands) {
+        operand.slot_stride = turn_rows * operand.strides[kept_side][0];
+    }
     using Short = RowGradientKernel<T, Parameter, layer_threads>;
     using Longer = RowGradientKernel<T, Parameter, long_row_threads>;
     WAVETILE_TRY(launch_layer(

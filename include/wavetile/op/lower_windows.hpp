@@ -49,6 +49,15 @@ inline bool fits_32_bits(const WindowJob& job) {
            job.count <= int_max / 2;
 }
 
+/// Whether every tensor starts where a run of so many elements may.
+inline bool are_aligned(const BoundTensors& tensors, int width) {
+    for (int i = 0; i < tensors.count; ++i) {
+        const int alignment = min(width * tensors[i].bytes, widest_access_bytes);
+        if (tensors[i].address() % alignment != 0) return false;
+    }
+    return true;
+}
+
 /// How many rows of cells `PlanarWindowKernel` has lanes and LDS for; perhaps none.
 inline int planar_rows(const SmallWindowJob& job, bool is_gradient) {
     const WindowAxis& down = job.windows.axes[0];
@@ -60,9 +69,9 @@ inline int planar_rows(const SmallWindowJob& job, bool is_gradient) {
         return (rows - 1) * step + (is_gradient ? 2 : down.window) +
                ceil_div(rows - 1, cells) * between_planes;
     };
-    int rows = layer_threads / job.cells[1].divisor;
-    while (rows > 0 &&
-           tapped_rows(rows) * across.tapped_length > planar_tapped_capacity(is_gradient)) {
+    int rows = planar_cells / job.cells[1].divisor;
+    while (rows > 0 && tapped_rows(rows) * across.tapped_length + planar_overhang >
+                           planar_tapped_capacity(is_gradient)) {
         --rows;
     }
     return rows;
@@ -71,7 +80,7 @@ inline int planar_rows(const SmallWindowJob& job, bool is_gradient) {
 /// Nothing if neither `SmallWindowKernel` nor `PlanarWindowKernel` can take it.
 inline std::optional<SmallWindowJob> as_small(const WindowJob& job,
                                               const WindowFunctionFacts& function,
-                                              bool runs_along_depth) {
+                                              const BoundTensors& tensors, bool runs_along_depth) {
     if (function.unrolled != Unrolled::pooling) return std::nullopt;
     SmallWindowJob small{job, {}, 0};
     for (int i = 0; i < 2; ++i) {
@@ -86,25 +95,16 @@ inline std::optional<SmallWindowJob> as_small(const WindowJob& job,
     if (!fits_32_bits(small.windows)) return std::nullopt;
     if (runs_along_depth) return small;
     if (job.depth > 1 || job.planes % function.channels != 0) return std::nullopt;
-    // Its pieces must be equally misaligned, in tensors of single bytes too.
+    // Each piece must start on a run.
     const Long piece_planes = job.planes / function.channels;
-    if ((piece_planes * job.plane_stride | piece_planes * job.tapped_plane_stride) %
-            widest_access_bytes !=
-        0) {
+    if (!are_aligned(tensors, function.channels) ||
+        piece_planes * job.plane_stride % function.channels != 0 ||
+        piece_planes * job.tapped_plane_stride % function.channels != 0) {
         return std::nullopt;
     }
     small.rows_a_block = planar_rows(small, function.is_gradient);
     if (small.rows_a_block == 0) return std::nullopt;
     return small;
-}
-
-/// Whether every tensor starts where a run of so many elements may.
-inline bool are_aligned(const BoundTensors& tensors, int width) {
-    for (int i = 0; i < tensors.count; ++i) {
-        const int alignment = min(width * tensors[i].bytes, widest_access_bytes);
-        if (tensors[i].address() % alignment != 0) return false;
-    }
-    return true;
 }
 
 /// Nothing if `LineWindowKernel` cannot take it.
@@ -171,7 +171,7 @@ WAVETILE_NOINLINE inline Status launch_windows(
     job.count = job.runs_a_pixel.divisor * pixels *
                 ceil_div<Long>(windows.planes, runs_along_depth ? 1 : function.channels);
 
-    if (const auto small = as_small(job, function, runs_along_depth)) {
+    if (const auto small = as_small(job, function, tensors, runs_along_depth)) {
         const Long cells_a_block =
             runs_along_depth ? layer_threads : small->rows_a_block * small->cells[1].divisor;
         return launch_layer(kernels({runs_along_depth, true}), &*small,
@@ -197,8 +197,8 @@ Status run_windows(const Function& function, const Windows& windows, const Bound
             if (variant.is_unrolled) {
                 return variant.runs_along_depth
                            ? plain_entry<Kernels, SmallWindowKernel<Function>>()
-                           : plain_entry<Kernels, PlanarWindowKernel<Function>,
-                                         PlanarStage<Function>::lds_bytes>();
+                           : Kernels::template entry<PlanarWindowKernel<Function>, planar_threads,
+                                                     PlanarStage<Function>::lds_bytes>();
             }
         } else if constexpr (unrolled == Unrolled::lines) {
             if (variant.is_unrolled) {

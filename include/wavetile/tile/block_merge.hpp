@@ -6,6 +6,20 @@
 
 namespace wavetile::detail {
 
+/// Both lanes of a pair put their states in the same order, since rounding depends on it. They
+/// choose between words: a choice between whole states puts those in scratch memory.
+template <int count>
+WAVETILE_DEVICE void order_pair(Array<Word, count>& own, Array<Word, count>& other, int distance) {
+    const bool is_upper = (arch::thread_index() & distance) != 0;
+    WAVETILE_UNROLL
+    for (int i = 0; i < count; ++i) {
+        const Word mine = own[i];
+        const Word theirs = other[i];
+        own[i] = is_upper ? theirs : mine;
+        other[i] = is_upper ? mine : theirs;
+    }
+}
+
 /// Merges the states of the lanes whose indices differ only in the bits from `first_distance` up
 /// to `end_distance`, both powers of two. Each of those lanes ends with the same bits, and the
 /// order of merging is fixed.
@@ -40,16 +54,7 @@ WAVETILE_DEVICE void merge_across_lanes(Array<State, count>& states, int first_d
             }
             arch::block_barrier();
         }
-        // Both lanes of a pair put the states in the same order, since rounding depends on it. They
-        // choose between words: a choice between whole states puts those in scratch memory.
-        const bool is_upper = (thread & distance) != 0;
-        WAVETILE_UNROLL
-        for (int i = 0; i < words.size(); ++i) {
-            const Word mine = own[i];
-            const Word theirs = words[i];
-            own[i] = is_upper ? theirs : mine;
-            words[i] = is_upper ? mine : theirs;
-        }
+        order_pair(own, words, distance);
         const auto lower = bit_cast<Array<State, count>>(own);
         const auto upper = bit_cast<Array<State, count>>(words);
         WAVETILE_UNROLL
@@ -108,23 +113,37 @@ WAVETILE_DEVICE void merge_by_columns(Array<State, count>& states, int first_dis
     }
 }
 
-/// `merge_across_lanes` for one state of `members` neighbours, with at most one barrier. `lds` must
-/// not be written again before another barrier.
-template <int threads, class State>
+/// `merge_across_lanes` for one state of `members` neighbours that can all exchange registers.
+template <class State>
+WAVETILE_DEVICE State merge_in_team(State state, int members, const auto& merge) {
+    using Words = Array<Word, sizeof(State) / 4>;
+    WAVETILE_UNROLL
+    for (int distance = 1; distance < arch::exchanging_lanes; distance *= 2) {
+        if (distance >= members) continue;
+        Words lower = bit_cast<Words>(state);
+        Words upper = arch::exchange(lower, distance);
+        if constexpr (!requires { State::commutes; }) order_pair(lower, upper, distance);
+        state = merge(bit_cast<State>(lower), bit_cast<State>(upper));
+    }
+    return state;
+}
+
+/// The same for any number of neighbours, with at most one barrier. `lds` must not be written again
+/// before another barrier.
+template <class State>
 WAVETILE_DEVICE State merge_neighbours(State state, int members, Byte* lds, const auto& merge) {
     using Words = Array<Word, sizeof(State) / 4>;
     constexpr int team_lanes = arch::exchanging_lanes;
-    Array<State, 1> own{state};
-    merge_across_lanes<threads>(own, 1, min(members, team_lanes), lds, merge);
-    if (members <= team_lanes) return own[0];
+    state = merge_in_team(state, members, merge);
+    if (members <= team_lanes) return state;
 
     // Each team publishes its state, and then merges those of all its group's teams.
     const auto thread = static_cast<Word>(arch::thread_index());
     const Word team = thread / team_lanes;
-    const int teams = min(members, threads) / team_lanes;
+    const int teams = members / team_lanes;
     const Word other_team = (team & ~(teams - 1)) | (thread & (teams - 1));
     auto* const published = reinterpret_cast<Word*>(lds);
-    Words words = bit_cast<Words>(own);
+    Words words = bit_cast<Words>(state);
     WAVETILE_UNROLL
     for (int i = 0; i < words.size(); ++i) {
         if (thread % team_lanes != 0) continue;
@@ -137,9 +156,7 @@ WAVETILE_DEVICE State merge_neighbours(State state, int members, Byte* lds, cons
         words[i] =
             arch::load<arch::Space::lds, 1>(published + other_team * words.size() + i).words[0];
     }
-    own = bit_cast<Array<State, 1>>(words);
-    merge_across_lanes<threads>(own, 1, teams, lds, merge);
-    return own[0];
+    return merge_in_team(bit_cast<State>(words), teams, merge);
 }
 
 }  // namespace wavetile::detail

@@ -40,7 +40,7 @@ ElementTypes types_at(const LayerSite& site) {
 
 /// They keep the size of the values from layer to layer, so that a deep network stays in f16's
 /// range.
-const Tensor& add_weights(const LayerSite& site, const TensorShape& shape, Long terms) {
+const Tensor& add_weights(const LayerSite& site, TensorShape shape, Long terms) {
     const double bound = std::sqrt(3 / static_cast<double>(terms));
     return site.add(*site.x.type, shape, Interval{-bound, bound});
 }

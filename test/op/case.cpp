@@ -9,9 +9,11 @@ namespace wavetile::test {
 namespace {
 
 template <class Entry>
-const Entry& named(const std::vector<Entry>& entries, const std::string& name) {
+const Entry& named(const std::vector<Entry>& entries, std::string_view name) {
     const auto found = std::ranges::find(entries, name, &Entry::name);
-    if (found == entries.end()) throw std::invalid_argument("the suite does not compile " + name);
+    if (found == entries.end()) {
+        throw std::invalid_argument("the suite does not compile " + std::string(name));
+    }
     return *found;
 }
 
@@ -33,10 +35,10 @@ std::vector<CompiledGemm>& compiled_gemms() {
     return list;
 }
 
-const CompiledConv& convolution(const std::string& name) {
+const CompiledConv& convolution(std::string_view name) {
     return named(compiled_convolutions(), name);
 }
-const CompiledGemm& gemm(const std::string& name) { return named(compiled_gemms(), name); }
+const CompiledGemm& gemm(std::string_view name) { return named(compiled_gemms(), name); }
 
 // As initialisers, so that a failing problem can be pasted into a test.
 

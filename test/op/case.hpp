@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "wavetile/op/plan_types.hpp"
@@ -65,8 +66,8 @@ std::vector<CompiledConv>& compiled_convolutions();
 std::vector<CompiledGemm>& compiled_gemms();
 
 /// By name, such as "forward f16 nhwc 2d" or "gemm f16 rcr". They throw if there is none.
-const CompiledConv& convolution(const std::string& name);
-const CompiledGemm& gemm(const std::string& name);
+const CompiledConv& convolution(std::string_view name);
+const CompiledGemm& gemm(std::string_view name);
 
 std::string describe(const ConvProblem<3>& problem);
 std::string describe(const GemmProblem& problem);

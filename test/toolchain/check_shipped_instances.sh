@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Usage: check_shipped_instances.sh [default:TYPE | offered:TYPE | depthwise:TYPE | layer:TYPE]...
-# Compiles those instances for every AMD target, and checks that none uses scratch memory, spills or
-# calls. With no argument it checks every list for every type.
+# Usage: check_shipped_instances.sh [--target NAME] [{default,offered,depthwise,layer}:TYPE]...
+# Compiles those instances for that AMD target or for all, and checks that none uses scratch memory,
+# spills or calls. By default it checks every list for every type.
 set -euo pipefail
 # shellcheck source=script/common.sh
 source "$(dirname "$0")/../../script/common.sh"
@@ -27,6 +27,10 @@ trap 'rm -rf "$work"' EXIT
 export root work
 export -f check
 
+if [[ ${1:-} == --target ]]; then
+    amd_targets=("${2:?--target needs a name}")
+    shift 2
+fi
 (($# > 0)) || set -- layer:{f16,bf16,f32} \
     {default,offered,depthwise}:{f16,bf16,f32,tf32,f64,i8,e4m3,e5m2,e4m3_fnuz,e5m2_fnuz}
 for instances; do

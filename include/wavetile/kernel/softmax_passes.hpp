@@ -9,9 +9,15 @@ namespace wavetile::detail {
 /// A whole word: clang copies the padding after a `bool` through scratch memory.
 enum class SoftmaxForm { plain, logarithmic };
 
+/// Where runs go across groups, floats are faster in `GroupKernel`.
+template <class T>
+WAVETILE_HOST_DEVICE constexpr ResidentLanes softmax_lanes(int across) {
+    return {.along = 1024, .across = sizeof(T) < sizeof(float) ? across : 0};
+}
+
 template <class T>
 struct SoftmaxPass {
-    static constexpr ResidentLanes resident_lanes{.along = 1024, .across = 768};
+    static constexpr ResidentLanes resident_lanes = softmax_lanes<T>(768);
     using Held = Inputs<T>;
     using Late = Inputs<>;
     using Written = Outputs<T>;
@@ -63,7 +69,7 @@ struct SoftmaxPass {
 /// It holds the forward output and its gradient.
 template <class T>
 struct SoftmaxGradientPass {
-    static constexpr ResidentLanes resident_lanes{.along = 1024, .across = 1024};
+    static constexpr ResidentLanes resident_lanes = softmax_lanes<T>(1024);
     using Held = Inputs<T, T>;
     using Late = Inputs<>;
     using Written = Outputs<T>;

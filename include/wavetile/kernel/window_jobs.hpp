@@ -85,7 +85,7 @@ WAVETILE_HOST_DEVICE constexpr int staged_slot(int place) { return place + (plac
 template <template <class...> class List, class... Ts>
 WAVETILE_HOST_DEVICE constexpr int staged_bytes(List<Ts...> types, int pieces, int capacity) {
     // A slot has at least a word, so with a multiple of four the next tensor is aligned.
-    return ceil_div(staged_slot(capacity + pieces), 4) * 4 * pieces * sizes_of(types).sum;
+    return round_up(staged_slot(capacity + pieces), 4) * pieces * sizes_of(types).sum;
 }
 
 /// The elements that a block of `PlanarWindowKernel` may read in each piece.

@@ -151,6 +151,13 @@ WAVETILE_DEVICE void store(T* address, const Vector<T, count>& vector, CallSite 
     }
 }
 
+/// Asks NVIDIA's L2 cache for the bytes there, and does not wait. Elsewhere it does nothing.
+WAVETILE_DEVICE void prefetch_global([[maybe_unused]] const void* address) {
+#if defined(__CUDA_ARCH__)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 /// `pointer + offset` with wrapping arithmetic, for addresses that may lie outside the tensor.
 template <class T>
 WAVETILE_HOST_DEVICE T* offset_by(T* pointer, UnsignedLong elements) {

@@ -91,11 +91,16 @@ private:
     WAVETILE_DEVICE static void add_sources(Cell& cell, const Sources& sources, int origin) {
         const int first = arch::fresh(origin + cell.source_pixel(0));
         WAVETILE_UNROLL
-        for (int source = 0; source < Cell::sources; ++source) {
-            if (!cell.has_source(source)) continue;
-            TappedRuns<Function> runs{};
-            sources.get(runs, slot_near(first, cell.source_offset(source)));
-            cell.add(source, runs);
+        for (int row = 0; row < Cell::Axis::sources; ++row) {
+            if (!cell.rows().has_source(row)) continue;
+            WAVETILE_UNROLL
+            for (int column = 0; column < Cell::Axis::sources; ++column) {
+                if (!cell.columns().has_source(column)) continue;
+                const int source = row * Cell::Axis::sources + column;
+                TappedRuns<Function> runs{};
+                sources.get(runs, slot_near(first, cell.source_offset(source)));
+                cell.add(source, runs);
+            }
         }
     }
 

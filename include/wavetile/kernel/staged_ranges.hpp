@@ -41,6 +41,7 @@ public:
           is_present_(*tensors != 0),
           first_(ranges.first_place(pieces)),
           end_(first_ + ranges.length),
+          prefetches_(ranges.first + lead + capacity < ranges.distance),
           origin_(*tensors + (ranges.first - first_) * stored_bytes<T>),
           step_(arch::settled(ranges.distance * stored_bytes<T>)),
           rest_(lds + staged_bytes(List<T>{}, pieces, capacity), tensors + 1, ranges) {}
@@ -52,6 +53,7 @@ public:
         for_each_run(0, end_, [&](int turn, int place) {
             for_each_piece(place, [&](int piece, T* run) {
                 squares[turn][piece] = arch::load<arch::Space::global, pieces>(run);
+                if (prefetches_) arch::prefetch_global(run + lead);
             });
         });
         // Here, so that every tensor's loads are in flight before the first is waited for.
@@ -87,7 +89,7 @@ public:
 
         // The runs at the ends are shared with other blocks. The last lanes, which are the
         // likeliest to be idle, each send one of their elements.
-        int place = first_ + planar_threads - 1 - arch::thread_index();
+        int place = first_ + planar_threads - 1 - lane();
         if (place >= first_run) place += end_of_runs - first_run;
         if (place >= end_) return;
         const Run loose = arch::load<arch::Space::lds, pieces>(in_lds(staged_slot(place)));
@@ -112,15 +114,23 @@ public:
 private:
     using Run = Vector<T, pieces>;
     using Square = Array<Run, pieces>;
+    /// Too few blocks fit to hide the memory's latency. So each prefetches so many elements ahead,
+    /// for one that starts a little later. On an H200, 128 and 512 blocks ahead were slower.
+    static constexpr int lead = 256 * capacity;
     static constexpr int turn_step = planar_threads * pieces;
     static constexpr int turns = ceil_div(capacity, turn_step);
 
     WAVETILE_DEVICE T* in_lds(int slot) const { return reinterpret_cast<T*>(lds_ + slot); }
 
+    /// Short ranges need only the first lanes, so two tensors count theirs from different waves.
+    WAVETILE_DEVICE static int lane() {
+        return arch::thread_index() ^ (sizeof...(Rest) % 2 == 1 ? planar_threads / 2 : 0);
+    }
+
     WAVETILE_DEVICE static void for_each_run(int first, int end, const auto& visit) {
         WAVETILE_UNROLL
         for (int turn = 0; turn < turns; ++turn) {
-            const int place = first + arch::thread_index() * pieces + turn * turn_step;
+            const int place = first + lane() * pieces + turn * turn_step;
             if (place < end) visit(turn, place);
         }
     }
@@ -139,6 +149,7 @@ private:
     /// Places.
     int first_;
     int end_;
+    bool prefetches_;
     /// The address of place 0 in the first piece.
     Long origin_;
     Long step_;

@@ -72,6 +72,9 @@ public:
         }
     }
 
+    WAVETILE_DEVICE const Axis& rows() const { return rows_; }
+    WAVETILE_DEVICE const Axis& columns() const { return columns_; }
+
     WAVETILE_DEVICE bool has_source(int source) const {
         return rows_.has_source(source / Axis::sources) &&
                columns_.has_source(source % Axis::sources);

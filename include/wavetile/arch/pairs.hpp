@@ -27,30 +27,30 @@ WAVETILE_DEVICE Array<bool, 2> equal_halves(Word a, Word b) {
 #endif
 }
 
-/// Ones in each half where `leaders` has a number, and `challengers` a larger one or a NaN.
+/// Ones in each half where `a` is the larger, or either is a NaN.
 template <OneOf<f16, bf16> T>
-WAVETILE_DEVICE Word overtaking_halves(Word challengers, Word leaders) {
+WAVETILE_DEVICE Word halves_not_at_most(Word a, Word b) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    Word are_larger = 0;
-    Word are_numbers = 0;
+    Word mask = 0;
     if constexpr (OneOf<T, f16>) {
-        asm("set.gtu.u32.f16x2 %0, %1, %2;" : "=r"(are_larger) : "r"(challengers), "r"(leaders));
-        asm("set.num.u32.f16x2 %0, %1, %1;" : "=r"(are_numbers) : "r"(leaders));
+        asm("set.gtu.u32.f16x2 %0, %1, %2;" : "=r"(mask) : "r"(a), "r"(b));
     } else {
-        asm("set.gtu.u32.bf16x2 %0, %1, %2;" : "=r"(are_larger) : "r"(challengers), "r"(leaders));
-        asm("set.num.u32.bf16x2 %0, %1, %1;" : "=r"(are_numbers) : "r"(leaders));
+        asm("set.gtu.u32.bf16x2 %0, %1, %2;" : "=r"(mask) : "r"(a), "r"(b));
     }
-    return are_larger & are_numbers;
+    return mask;
 #else
     Word mask = 0;
     WAVETILE_UNROLL
     for (int half = 0; half < 2; ++half) {
-        const float leader = widen_half<T>(leaders, half);
-        const bool overtakes = !(widen_half<T>(challengers, half) <= leader) && leader == leader;
-        mask |= overtakes ? Word{0xFFFF} << 16 * half : 0;
+        if (!(widen_half<T>(a, half) <= widen_half<T>(b, half))) mask |= Word{0xFFFF} << 16 * half;
     }
     return mask;
 #endif
+}
+
+template <OneOf<f16, bf16> T>
+WAVETILE_DEVICE Word halves_not_nan(Word pair) {
+    return ~halves_not_at_most<T>(pair, pair);
 }
 
 }  // namespace wavetile::arch

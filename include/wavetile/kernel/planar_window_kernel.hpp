@@ -6,6 +6,7 @@
 // in each piece it reads one range of elements, and writes one.
 #pragma once
 
+#include "wavetile/arch/nan_probe.hpp"
 #include "wavetile/kernel/layer_kernel.hpp"
 #include "wavetile/kernel/staged_ranges.hpp"
 #include "wavetile/kernel/window_cell.hpp"
@@ -57,14 +58,15 @@ struct PlanarWindowKernel
                               written.ranges);
         arch::block_barrier();
 
+        const Block block{given, first_plane, tapped, written, sources, results};
         const int columns = given.cells[1].divisor;
         WAVETILE_NO_UNROLL
         for (int index = first_row * columns + arch::thread_index(); index < end_row * columns;
              index += planar_threads) {
-            int plane = index;
-            Cell cell(given, plane);
-            add_sources(cell, sources, tapped.origin_of(plane - first_plane));
-            put_results(cell, results, written.origin_of(plane - first_plane));
+            if constexpr (requires { typename Function::ForNumbers; }) {
+                if (run_cell<typename Function::ForNumbers>(block, index)) continue;
+            }
+            run_cell<Function>(block, index);
         }
         arch::block_barrier();
         results.send();
@@ -83,13 +85,30 @@ private:
         }
     };
 
+    struct Block {
+        const SmallWindowJob& job;
+        int first_plane;
+        const Band& tapped;
+        const Band& written;
+        const Sources& sources;
+        const Results& results;
+    };
+
     /// nvcc would otherwise work out each slot from the start, in four times the instructions.
     WAVETILE_DEVICE static int slot_near(int first_place, int offset) {
         return arch::fresh(staged_slot(first_place + offset));
     }
 
-    WAVETILE_DEVICE static void add_sources(Cell& cell, const Sources& sources, int origin) {
-        const int first = arch::fresh(origin + cell.source_pixel(0));
+    /// `Used` is the function, or its form for numbers. That gives up, and returns false, if the
+    /// cell may have a NaN.
+    template <class Used>
+    WAVETILE_DEVICE static bool run_cell(const Block& block, int index) {
+        constexpr bool is_for_numbers = !OneOf<Used, Function>;
+        int plane = arch::fresh(index);
+        WindowCell<Used> cell(block.job, plane);
+        plane -= block.first_plane;
+        const int first = arch::fresh(block.tapped.origin_of(plane) + cell.source_pixel(0));
+        arch::NanProbe<typename decltype(TappedRuns<Function>::first.vector)::Element> probe;
         WAVETILE_UNROLL
         for (int row = 0; row < Cell::Axis::sources; ++row) {
             if (!cell.rows().has_source(row)) continue;
@@ -98,13 +117,17 @@ private:
                 if (!cell.columns().has_source(column)) continue;
                 const int source = row * Cell::Axis::sources + column;
                 TappedRuns<Function> runs{};
-                sources.get(runs, slot_near(first, cell.source_offset(source)));
+                block.sources.get(runs, slot_near(first, cell.source_offset(source)));
                 cell.add(source, runs);
+                if constexpr (is_for_numbers) probe.add(runs.first.vector);
             }
         }
+        if (is_for_numbers && probe.may_have_met_one()) return false;
+        put_results(cell, block.results, block.written.origin_of(plane));
+        return true;
     }
 
-    WAVETILE_DEVICE static void put_results(const Cell& cell, const Results& results, int origin) {
+    WAVETILE_DEVICE static void put_results(const auto& cell, const Results& results, int origin) {
         const int first = arch::fresh(origin + cell.output_pixel(0));
         WAVETILE_UNROLL
         for (int output = 0; output < Cell::outputs; ++output) {

@@ -37,9 +37,9 @@ inline constexpr Word both_halves = 0x00010001;
 
 /// Two channels at a time. One at a time, the comparisons take longer than the elements take to
 /// move.
-template <OneOf<f16, bf16> T, class Index>
-class RunStates<LargestOfWindow<T, Index>> {
-    using Function = LargestOfWindow<T, Index>;
+template <OneOf<f16, bf16> T, class Index, bool minds_nans>
+class RunStates<LargestOfWindow<T, Index, minds_nans>> {
+    using Function = LargestOfWindow<T, Index, minds_nans>;
 
 public:
     static constexpr int parts = window_channels<Function> / 2;
@@ -53,7 +53,8 @@ public:
     WAVETILE_DEVICE void add(const Function& /*function*/, const WindowTap& tap,
                              const TappedRuns<Function>& runs, int part) {
         const Word pair = runs.first.vector.words[part];
-        const Word wins = arch::overtaking_halves<T>(pair, largest_[part]);
+        Word wins = arch::halves_not_at_most<T>(pair, largest_[part]);
+        if constexpr (minds_nans) wins &= arch::halves_not_nan<T>(largest_[part]);
         largest_[part] = (pair & wins) | (largest_[part] & ~wins);
         winners_[part] = (tap.number * both_halves & wins) | (winners_[part] & ~wins);
     }

@@ -8,8 +8,10 @@
 namespace wavetile::detail {
 
 /// The first of equal elements wins, and so does the first NaN.
-template <class T, class Index>
+template <class T, class Index, bool minds_nans = true>
 struct LargestOfWindow {
+    /// It gives the same for windows with no NaN, with one comparison for two.
+    using ForNumbers = LargestOfWindow<T, Index, false>;
     static constexpr bool is_gradient = false;
     using Channel = Inputs<T>;
     using Tapped = Inputs<T>;
@@ -24,7 +26,8 @@ struct LargestOfWindow {
         return {-bit_cast<float>(float_infinity), first_tap};
     }
     WAVETILE_DEVICE State add(State state, const WindowTap& tap, float x) const {
-        const bool wins = !(x <= state.largest) && state.largest == state.largest;
+        const bool wins = minds_nans ? !(x <= state.largest) && state.largest == state.largest
+                                     : x > state.largest;
         return {wins ? x : state.largest, wins ? tap.number : state.winner};
     }
     WAVETILE_DEVICE Tuple<float, int> finish(State state, int /*taps*/) const {

@@ -105,8 +105,6 @@ public:
     }
 
 private:
-    using Slot = const std::string&;
-
     bool has(Slot slot) const { return node_.tensor(slot) != nullptr; }
     const Sizes& dims(Slot slot) const { return node_.tensor(slot)->get_dim(); }
     Sizes order(Slot slot) const { return order_of_strides(node_.tensor(slot)->get_stride()); }

@@ -12,9 +12,6 @@
 
 namespace wavetile::graph::detail {
 
-/// The name of one of a node's tensors.
-using Slot = const std::string&;
-
 class ProgramBuilder {
 public:
     void start(const Node& node) { node_ = &node; }

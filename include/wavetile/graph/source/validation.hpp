@@ -6,6 +6,9 @@
 
 namespace wavetile::graph::detail {
 
+/// The name of one of a node's tensors.
+using Slot = const std::string&;
+
 inline constexpr std::size_t most_nodes = 4096;
 
 /// Sorts the nodes, and completes them and their tensors.

@@ -299,7 +299,7 @@ TEST_F(Results, CatchesUpOnceThereIsRoom) {
     EXPECT_TRUE(file.save(entry_for(3)));
     EXPECT_EQ(read_text(path), line_for(1) + line_for(2) + line_for(3));
 
-    tune::results_detail::SharedFile full;
+    tune::detail::SharedFile full;
     ASSERT_FALSE(full.open_to_append("/dev/full"));
     EXPECT_EQ(full.append("x"), std::errc::no_space_on_device);
 }
@@ -371,10 +371,10 @@ TEST_F(Results, ThreadsShareOneObject) {
 }
 
 TEST_F(Results, WaitsForTheLockAndFollowsAReplacedFile) {
-    std::optional<tune::results_detail::SharedFile> holder(std::in_place);
+    std::optional<tune::detail::SharedFile> holder(std::in_place);
     ASSERT_FALSE(holder->open_to_append(path));
     ASSERT_FALSE(holder->lock(LOCK_EX, {}));
-    tune::results_detail::SharedFile impatient;
+    tune::detail::SharedFile impatient;
     ASSERT_FALSE(impatient.open_to_read(path));
     EXPECT_EQ(impatient.lock(LOCK_SH, std::chrono::milliseconds(2)), std::errc::timed_out);
 

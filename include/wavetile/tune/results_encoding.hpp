@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavetile::tune::results_detail {
+namespace wavetile::tune::detail {
 
 enum class Encoding { utf8, utf16_little_endian, utf16_big_endian };
 
@@ -63,4 +63,4 @@ inline std::string encoded(std::string ascii, Encoding encoding, std::size_t fil
     return bytes;
 }
 
-}  // namespace wavetile::tune::results_detail
+}  // namespace wavetile::tune::detail

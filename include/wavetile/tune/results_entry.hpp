@@ -25,7 +25,7 @@ struct SkippedLine {
     std::string reason{};
 };
 
-namespace results_detail {
+namespace detail {
 
 /// Of two searches for one key, a complete one is the better, and then the faster.
 inline bool is_better(const Entry& entry, const Entry& other) {
@@ -33,6 +33,6 @@ inline bool is_better(const Entry& entry, const Entry& other) {
     return entry.milliseconds < other.milliseconds;
 }
 
-}  // namespace results_detail
+}  // namespace detail
 
 }  // namespace wavetile::tune

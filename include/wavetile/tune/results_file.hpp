@@ -55,7 +55,7 @@ public:
     std::vector<Entry> entries() {
         const Turn turn(*this);
         refresh_and_warn();
-        results_detail::EntryMap all = unsaved_;
+        detail::EntryMap all = unsaved_;
         all.insert(table_.entries().begin(), table_.entries().end());
         std::vector<Entry> list;
         list.reserve(all.size());
@@ -104,14 +104,14 @@ private:
 
     /// What an append must fit in with.
     struct Ending {
-        results_detail::Encoding encoding = results_detail::Encoding::utf8;
+        detail::Encoding encoding = detail::Encoding::utf8;
         std::size_t size = 0;
         bool is_within_line = false;
     };
 
     const Entry* look_up(const std::string& device, const std::string& problem) const {
         const std::pair key(device, problem);
-        for (const results_detail::EntryMap* entries : {&unsaved_, &table_.entries()}) {
+        for (const detail::EntryMap* entries : {&unsaved_, &table_.entries()}) {
             const auto found = entries->find(key);
             if (found != entries->end()) return &found->second;
         }
@@ -124,15 +124,15 @@ private:
     }
 
     void refresh() {
-        const results_detail::FileStamp stamp = results_detail::FileStamp::of(path_);
+        const detail::FileStamp stamp = detail::FileStamp::of(path_);
         if (stamp_ == stamp) return;
-        results_detail::SharedFile file;
+        detail::SharedFile file;
         if (const std::error_code error = file.open_to_read(path_)) {
             const bool is_missing = error == std::errc::no_such_file_or_directory;
             readable_ = is_missing ? Status() : failure("read", error.message());
             table_ = {};
             // Other causes, such as a lack of descriptors, may pass with no change to the file.
-            stamp_ = is_missing ? std::optional(results_detail::FileStamp()) : std::nullopt;
+            stamp_ = is_missing ? std::optional(detail::FileStamp()) : std::nullopt;
             return;
         }
         load(file);
@@ -142,8 +142,8 @@ private:
         }
     }
 
-    void load(const results_detail::SharedFile& file) {
-        const results_detail::FileStamp stamp = file.stamp();
+    void load(const detail::SharedFile& file) {
+        const detail::FileStamp stamp = file.stamp();
         if (stamp_ == stamp) return;
         stamp_ = stamp.is_too_recent() ? std::nullopt : std::optional(stamp);
         readable_ = parse(file, stamp);
@@ -151,7 +151,7 @@ private:
         has_new_lines_ = true;
     }
 
-    Status parse(const results_detail::SharedFile& file, const results_detail::FileStamp& stamp) {
+    Status parse(const detail::SharedFile& file, const detail::FileStamp& stamp) {
         if (!stamp.is_regular) return failure("use", "it is not a regular file");
         if (stamp.size > largest_size) return failure("use", "it is larger than 64 MiB");
         std::string bytes;
@@ -159,10 +159,10 @@ private:
             stamp_.reset();
             return failure("read", error.message());
         }
-        ending_ = {.encoding = results_detail::encoding_of(bytes), .size = bytes.size()};
-        const std::string text = results_detail::decoded(std::move(bytes), ending_.encoding);
+        ending_ = {.encoding = detail::encoding_of(bytes), .size = bytes.size()};
+        const std::string text = detail::decoded(std::move(bytes), ending_.encoding);
         const bool is_within_character =
-            ending_.encoding != results_detail::Encoding::utf8 && ending_.size % 2 != 0;
+            ending_.encoding != detail::Encoding::utf8 && ending_.size % 2 != 0;
         ending_.is_within_line = is_within_character || (!text.empty() && text.back() != '\n');
         if (!table_.update(text)) return failure("use", "it is some other kind of file");
         return {};
@@ -187,13 +187,13 @@ private:
 
     Status add(const std::vector<Entry>& entries, bool only_if_better) {
         for (const Entry& entry : entries) {
-            if (const auto line = results_detail::format_record(entry); !line) {
+            if (const auto line = detail::format_record(entry); !line) {
                 return Status::invalid("a tuning result cannot be saved: {}",
                                        wavetile::detail::kept(line.status().message()));
             }
         }
         const Turn turn(*this);
-        results_detail::SharedFile file;
+        detail::SharedFile file;
         const Status opened = open_and_lock(file);
         if (opened) {
             load(file);
@@ -202,8 +202,8 @@ private:
         }
         for (const Entry& entry : entries) {
             const Entry* const known = look_up(entry.device, entry.problem);
-            if (!only_if_better || known == nullptr || results_detail::is_better(entry, *known)) {
-                results_detail::replace_entry(unsaved_, entry);
+            if (!only_if_better || known == nullptr || detail::is_better(entry, *known)) {
+                detail::replace_entry(unsaved_, entry);
             }
         }
         WAVETILE_TRY(opened);
@@ -211,7 +211,7 @@ private:
         return append_unsaved(file);
     }
 
-    Status open_and_lock(results_detail::SharedFile& file) {
+    Status open_and_lock(detail::SharedFile& file) {
         if (path_.empty()) {
             return {StatusCode::runtime_error,
                     "tuning results have no file: set WAVETILE_CACHE_DIR or WAVETILE_TUNING_FILE"};
@@ -229,17 +229,16 @@ private:
                 warn_once(path_.string() + " cannot be locked (" + error.message() +
                           "), so only one machine at a time may write to it");
             }
-            if (file.stamp().inode == results_detail::FileStamp::of(path_).inode) return {};
+            if (file.stamp().inode == detail::FileStamp::of(path_).inode) return {};
         }
         return failure("save", "something keeps replacing it");
     }
 
-    Status append_unsaved(const results_detail::SharedFile& file) {
+    Status append_unsaved(const detail::SharedFile& file) {
         if (unsaved_.empty()) return {};
         std::string lines = ending_.is_within_line ? "\n" : "";
-        for (const auto& [key, entry] : unsaved_) lines += *results_detail::format_record(entry);
-        const std::string bytes =
-            results_detail::encoded(std::move(lines), ending_.encoding, ending_.size);
+        for (const auto& [key, entry] : unsaved_) lines += *detail::format_record(entry);
+        const std::string bytes = detail::encoded(std::move(lines), ending_.encoding, ending_.size);
         // Past the limit, the earlier results could not be read either.
         if (ending_.size + bytes.size() > largest_size) {
             return failure("save", "it would be larger than 64 MiB");
@@ -255,11 +254,11 @@ private:
 
     const std::filesystem::path path_;
     std::mutex guard_;
-    std::optional<results_detail::FileStamp> stamp_;  ///< Of the file that the next three describe.
+    std::optional<detail::FileStamp> stamp_;  ///< Of the file that the next three describe.
     Status readable_;
     Ending ending_;
-    results_detail::ResultsTable table_;
-    results_detail::EntryMap unsaved_;
+    detail::ResultsTable table_;
+    detail::EntryMap unsaved_;
     bool has_new_lines_ = false;
     std::set<std::string> warnings_;
     std::vector<std::string> waiting_warnings_;

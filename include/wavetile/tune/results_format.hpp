@@ -10,7 +10,7 @@
 #include "wavetile/runtime/status.hpp"
 #include "wavetile/tune/results_entry.hpp"
 
-namespace wavetile::tune::results_detail {
+namespace wavetile::tune::detail {
 
 inline constexpr int results_format = 1;
 inline constexpr std::size_t longest_results_line = std::size_t{64} << 10;
@@ -136,4 +136,4 @@ inline Result<std::string> format_record(const Entry& entry) {
     return line + '\n';
 }
 
-}  // namespace wavetile::tune::results_detail
+}  // namespace wavetile::tune::detail

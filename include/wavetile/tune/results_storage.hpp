@@ -16,7 +16,7 @@
 #include <system_error>
 #include <thread>
 
-namespace wavetile::tune::results_detail {
+namespace wavetile::tune::detail {
 
 inline std::error_code last_error() { return {errno, std::generic_category()}; }
 
@@ -155,4 +155,4 @@ private:
     int descriptor_ = -1;
 };
 
-}  // namespace wavetile::tune::results_detail
+}  // namespace wavetile::tune::detail

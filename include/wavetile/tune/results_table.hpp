@@ -13,7 +13,7 @@
 #include "wavetile/tune/results_entry.hpp"
 #include "wavetile/tune/results_format.hpp"
 
-namespace wavetile::tune::results_detail {
+namespace wavetile::tune::detail {
 
 using EntryMap = wavetile::detail::SortedMap<std::pair<std::string, std::string>, Entry>;
 
@@ -103,4 +103,4 @@ private:
     std::size_t hash_ = 0;
 };
 
-}  // namespace wavetile::tune::results_detail
+}  // namespace wavetile::tune::detail

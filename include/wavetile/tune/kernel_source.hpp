@@ -10,7 +10,7 @@
 namespace wavetile::detail {
 
 /// A kernel to compile, and how it is launched.
-struct KernelOrder {
+struct KernelRequest {
     online::KernelSource source;
     KernelEntry entry;
 };
@@ -27,8 +27,8 @@ inline std::string spelled_extras(const OperationRecord& operation) {
 }
 
 /// The compiler checks what the host believes of the launch.
-inline KernelOrder order_of(const std::string& header, const EpilogueText& epilogue,
-                            const std::string& kernel, const KernelEntry& entry) {
+inline KernelRequest request_for(const std::string& header, const EpilogueText& epilogue,
+                                 const std::string& kernel, const KernelEntry& entry) {
     std::string text =
         "#include \"wavetile/arch/entry.hpp\"\n#include \"wavetile/kernel/" + header + ".hpp\"\n";
     if (epilogue.type != "wavetile::Identity" || !epilogue.source.empty()) {
@@ -43,43 +43,43 @@ inline KernelOrder order_of(const std::string& header, const EpilogueText& epilo
     return {.source = {.text = text, .kernel = kernel}, .entry = entry};
 }
 
-inline KernelOrder gemm_order(const Task& task, const OfferedKernel& kernel) {
+inline KernelRequest gemm_request(const Task& task, const OfferedKernel& kernel) {
     const OperationRecord& operation = task.state.operation;
     const std::string input = std::string("wavetile::") + operation.input.name;
     const std::string target =
         std::string("wavetile::Target::") + facts_of(task.state.device.target).name;
-    const auto order = [&](const char* header, const std::string& start) {
+    const auto request = [&](const char* header, const std::string& start) {
         std::string type = "wavetile::detail::" + start + ", " + spelled_extras(operation);
         for (const int field : fields_of(kernel.record.instance)) {
             type += ", " + std::to_string(field);
         }
-        return order_of(header, operation.epilogue, type + ">", kernel.record.entry);
+        return request_for(header, operation.epilogue, type + ">", kernel.record.entry);
     };
     switch (kernel.tiling.main_loop) {
         case MainLoop::staged:
-            return order(
+            return request(
                 "staged_gemm",
                 "StagedGemmOf<wavetile::InstructionFor<" + target + ", " + input +
                     (kernel.tiling.multiply == Multiply::fma ? ", wavetile::Multiply::fma>" : ">"));
-        case MainLoop::halo: return order("halo", "HaloOf<" + target + ", " + input);
-        case MainLoop::depthwise: return order("depthwise", "DepthwiseOf<" + input);
-        default: return order("async_gemm", "AsyncGemmOf<" + input);
+        case MainLoop::halo: return request("halo", "HaloOf<" + target + ", " + input);
+        case MainLoop::depthwise: return request("depthwise", "DepthwiseOf<" + input);
+        default: return request("async_gemm", "AsyncGemmOf<" + input);
     }
 }
 
-inline KernelOrder add_parts_order(const OperationRecord& operation) {
+inline KernelRequest add_parts_request(const OperationRecord& operation) {
     const int sum_bytes = (*element_kind_named(kind_of(operation.input).sum))->facts.bytes;
-    return order_of("add_parts", operation.epilogue,
-                    "wavetile::detail::AddParts<" + spelled_extras(operation) + ">",
-                    {.threads = add_parts_threads,
-                     .lds_bytes = add_parts_lds_bytes(sum_bytes),
-                     .cluster = 1,
-                     .starts_early = true});
+    return request_for("add_parts", operation.epilogue,
+                       "wavetile::detail::AddParts<" + spelled_extras(operation) + ">",
+                       {.threads = add_parts_threads,
+                        .lds_bytes = add_parts_lds_bytes(sum_bytes),
+                        .cluster = 1,
+                        .starts_early = true});
 }
 
 /// `kernel` is named up to its last argument, the wave's size.
-inline KernelOrder copy_order(const char* header, const std::string& kernel, int tile_bytes) {
-    return order_of(
+inline KernelRequest copy_request(const char* header, const std::string& kernel, int tile_bytes) {
+    return request_for(
         header, text_of<Identity>(), "wavetile::detail::" + kernel + ", 32>",
         {.threads = repack_threads, .lds_bytes = tile_bytes, .cluster = 1, .starts_early = true});
 }
@@ -88,14 +88,14 @@ inline std::string spelled_bits(int bytes) {
     return "wavetile::detail::UnsignedOfSize<" + std::to_string(bytes) + ">";
 }
 
-inline KernelOrder repack_order(int element_bytes, MatrixOrder order) {
-    return copy_order("repack", "Repack<" + spelled_bits(element_bytes) + ", " + spelled(order),
-                      repack_tile * repack_tile * element_bytes);
+inline KernelRequest repack_request(int element_bytes, MatrixOrder order) {
+    return copy_request("repack", "Repack<" + spelled_bits(element_bytes) + ", " + spelled(order),
+                        repack_tile * repack_tile * element_bytes);
 }
 
-inline KernelOrder unpack_order(int element_bytes) {
-    return copy_order("unpack", "Unpack<" + spelled_bits(element_bytes),
-                      unpack_tile_rows(element_bytes) * repack_tile * element_bytes);
+inline KernelRequest unpack_request(int element_bytes) {
+    return copy_request("unpack", "Unpack<" + spelled_bits(element_bytes),
+                        unpack_tile_rows(element_bytes) * repack_tile * element_bytes);
 }
 
 }  // namespace wavetile::detail

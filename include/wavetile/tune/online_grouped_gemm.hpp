@@ -99,11 +99,12 @@ public:
     }
 
     void compile_ahead(const std::vector<std::string>& solutions) const {
-        std::vector<detail::KernelOrder> orders;
+        std::vector<detail::KernelRequest> requests;
         for (const std::string& name : solutions) {
-            if (const auto offer = offer_named(name)) orders.push_back(gemm_order(offer->kernel));
+            const auto offer = offer_named(name);
+            if (offer) requests.push_back(gemm_request(offer->kernel));
         }
-        detail::OnlineKernels::shared().compile_ahead(orders, state_.device.target);
+        detail::OnlineKernels::shared().compile_ahead(requests, state_.device.target);
     }
 
     Result<Plan> plan(const std::string& solution) const {
@@ -115,8 +116,8 @@ public:
         plan.device_ = state_.device;
         plan.kernel_ = offer->kernel.record;
         plan.workspace_bytes_ = workspace_bytes_;
-        WAVETILE_TRY(load(gemm_order(offer->kernel), plan.kernel_.entry));
-        if (workspace_bytes_ > 0) WAVETILE_TRY(load(store_table_order(), plan.store_table_));
+        WAVETILE_TRY(load(gemm_request(offer->kernel), plan.kernel_.entry));
+        if (workspace_bytes_ > 0) WAVETILE_TRY(load(store_table_request(), plan.store_table_));
         return plan;
     }
 
@@ -151,29 +152,30 @@ private:
         return offer;
     }
 
-    detail::KernelOrder gemm_order(const detail::OfferedKernel& kernel) const {
-        const detail::KernelOrder plain = detail::gemm_order({.state = state_}, kernel);
+    detail::KernelRequest gemm_request(const detail::OfferedKernel& kernel) const {
+        const detail::KernelRequest plain = detail::gemm_request({.state = state_}, kernel);
         const detail::GemmInstance& instance = kernel.record.instance;
-        detail::KernelOrder order = detail::order_of(
+        detail::KernelRequest request = detail::request_for(
             "grouped_gemm", state_.operation.epilogue,
             "wavetile::detail::GroupedKernel<" + plain.source.kernel + ", " +
                 detail::spelled_extras(state_.operation) + ", " +
                 detail::spelled(instance.a.order) + ", " + detail::spelled(instance.b.order) + ">",
             plain.entry);
-        order.source.text.insert(0, plain.source.text);
-        return order;
+        request.source.text.insert(0, plain.source.text);
+        return request;
     }
 
-    detail::KernelOrder store_table_order() const {
-        return detail::order_of(
+    detail::KernelRequest store_table_request() const {
+        return detail::request_for(
             "grouped_gemm", state_.operation.epilogue,
             "wavetile::detail::StoreGroupTable<" + detail::spelled_extras(state_.operation) + ">",
             {.threads = detail::store_group_table_threads, .lds_bytes = 0, .cluster = 1});
     }
 
-    Status load(const detail::KernelOrder& order, detail::KernelEntry& entry) const {
+    Status load(const detail::KernelRequest& request, detail::KernelEntry& entry) const {
         std::vector<Compilation> log;
-        const auto loaded = detail::OnlineKernels::shared().load(order, state_.device.target, log);
+        const auto loaded =
+            detail::OnlineKernels::shared().load(request, state_.device.target, log);
         if (loaded) entry = *loaded;
         return loaded.status();
     }

@@ -29,13 +29,13 @@ public:
     }
 
     /// Compiles on all cores, in order, and starts nothing after the deadline.
-    void compile_ahead(const std::vector<KernelOrder>& orders, Target target,
+    void compile_ahead(const std::vector<KernelRequest>& requests, Target target,
                        Deadline deadline = Deadline::max()) {
-        std::vector<std::pair<const KernelOrder*, Slot*>> distinct;
-        for (const KernelOrder& order : orders) {
-            Slot* slot = &slot_of(order, target);
+        std::vector<std::pair<const KernelRequest*, Slot*>> distinct;
+        for (const KernelRequest& request : requests) {
+            Slot* slot = &slot_of(request, target);
             if (std::ranges::count(distinct, slot, &decltype(distinct)::value_type::second) == 0) {
-                distinct.emplace_back(&order, slot);
+                distinct.emplace_back(&request, slot);
             }
         }
         std::atomic<std::size_t> next = 0;
@@ -50,15 +50,15 @@ public:
         for (std::jthread& worker : workers) worker = std::jthread(work);
     }
 
-    bool has_tried(const KernelOrder& order, Target target) {
-        return slot_of(order, target).is_done;
+    bool has_tried(const KernelRequest& request, Target target) {
+        return slot_of(request, target).is_done;
     }
 
     /// On the current device.
-    Result<KernelEntry> load(const KernelOrder& order, Target target,
+    Result<KernelEntry> load(const KernelRequest& request, Target target,
                              std::vector<Compilation>& log) {
-        Slot& slot = slot_of(order, target);
-        slot.compile(order, target);
+        Slot& slot = slot_of(request, target);
+        slot.compile(request, target);
         if (!slot.status) return slot.status;
         const auto handle = online::load(slot.compiled);
         if (!handle) return handle.status();
@@ -66,7 +66,7 @@ public:
         log.push_back({.compiler = slot.compiled.compiler,
                        .was_cached = slot.compiled.was_cached || !is_first,
                        .milliseconds = is_first ? slot.compiled.milliseconds : 0});
-        KernelEntry entry = order.entry;
+        KernelEntry entry = request.entry;
         entry.loaded = *handle;
         entry.prepared_devices = &slot.prepared_devices;
         return entry;
@@ -87,9 +87,9 @@ private:
         online::CompiledKernel compiled;
         PreparedDevices prepared_devices;
 
-        void compile(const KernelOrder& order, Target target) {
+        void compile(const KernelRequest& request, Target target) {
             std::call_once(once, [&] {
-                auto result = online::compile(order.source, target);
+                auto result = online::compile(request.source, target);
                 status = result.status();
                 if (result) compiled = *std::move(result);
                 is_done = true;
@@ -98,9 +98,9 @@ private:
     };
     using RecordKey = std::tuple<const void*, bool, std::string>;
 
-    Slot& slot_of(const KernelOrder& order, Target target) {
+    Slot& slot_of(const KernelRequest& request, Target target) {
         const std::lock_guard lock(guard_);
-        return slots_[{target, order.source.text}];
+        return slots_[{target, request.source.text}];
     }
 
     std::mutex guard_;
@@ -109,34 +109,34 @@ private:
     SortedMap<RecordKey, KernelRecord> records_;
 };
 
-/// Calls `visit(order, entry)` on each kernel of a strategy that is not in the program.
+/// Calls `visit(request, entry)` on each kernel of a strategy that is not in the program.
 inline Status for_each_missing(const Task& task, const OfferedKernel& kernel,
                                const Strategy& strategy, KernelEntry& gemm, HelperKernels& helpers,
-                               FunctionRef<Status(const KernelOrder&, KernelEntry&)> visit) {
-    if (!kernel.is_built_in()) WAVETILE_TRY(visit(gemm_order(task, kernel), gemm));
+                               FunctionRef<Status(const KernelRequest&, KernelEntry&)> visit) {
+    if (!kernel.is_built_in()) WAVETILE_TRY(visit(gemm_request(task, kernel), gemm));
     if (strategy.split != Split::none && helpers.add_parts.address == nullptr) {
-        WAVETILE_TRY(visit(add_parts_order(task.state.operation), helpers.add_parts));
+        WAVETILE_TRY(visit(add_parts_request(task.state.operation), helpers.add_parts));
     }
     if (kernel.record.repacks_output) {
-        WAVETILE_TRY(visit(unpack_order(kernel.record.output.bytes), helpers.unpack));
+        WAVETILE_TRY(visit(unpack_request(kernel.record.output.bytes), helpers.unpack));
     }
     if (strategy.repacks_any()) {
         for (const MatrixOrder order : {MatrixOrder::row_major, MatrixOrder::column_major}) {
             KernelEntry& repack = helpers.repack[static_cast<int>(order)];
             if (repack.address != nullptr) continue;
-            WAVETILE_TRY(visit(repack_order(kernel.record.input.bytes, order), repack));
+            WAVETILE_TRY(visit(repack_request(kernel.record.input.bytes, order), repack));
         }
     }
     return {};
 }
 
-inline void append_orders(const Task& task, const OfferedKernel& kernel, const Strategy& strategy,
-                          std::vector<KernelOrder>& orders) {
+inline void append_requests(const Task& task, const OfferedKernel& kernel, const Strategy& strategy,
+                            std::vector<KernelRequest>& requests) {
     KernelEntry gemm{};
     HelperKernels helpers = task.state.helpers;
     static_cast<void>(for_each_missing(task, kernel, strategy, gemm, helpers,
-                                       [&](const KernelOrder& order, KernelEntry&) {
-                                           orders.push_back(order);
+                                       [&](const KernelRequest& request, KernelEntry&) {
+                                           requests.push_back(request);
                                            return Status{};
                                        }));
 }
@@ -146,15 +146,15 @@ inline Result<PlanState> state_with(const Task& task, const OfferedKernel& kerne
                                     const Strategy& strategy, std::vector<Compilation>& log) {
     OnlineKernels& online = OnlineKernels::shared();
     const Target target = task.state.device.target;
-    std::vector<KernelOrder> orders;
-    append_orders(task, kernel, strategy, orders);
-    if (orders.size() > 1) online.compile_ahead(orders, target);
+    std::vector<KernelRequest> requests;
+    append_requests(task, kernel, strategy, requests);
+    if (requests.size() > 1) online.compile_ahead(requests, target);
 
     PlanState state = task.state;
     KernelRecord record = kernel.record;
     WAVETILE_TRY(for_each_missing(task, kernel, strategy, record.entry, state.helpers,
-                                  [&](const KernelOrder& order, KernelEntry& entry) {
-                                      const auto loaded = online.load(order, target, log);
+                                  [&](const KernelRequest& request, KernelEntry& entry) {
+                                      const auto loaded = online.load(request, target, log);
                                       if (loaded) entry = *loaded;
                                       return loaded.status();
                                   }));

@@ -199,12 +199,12 @@ public:
                          const PlanOptions& options = {}) const {
         const auto task = task_for(options);
         if (!task) return task.status();
-        std::vector<detail::KernelOrder> orders;
+        std::vector<detail::KernelRequest> requests;
         for (const std::string& name : solutions) {
             const auto offer = offer_named(*task, name, options);
-            if (offer) detail::append_orders(*task, offer->kernel, offer->strategy, orders);
+            if (offer) detail::append_requests(*task, offer->kernel, offer->strategy, requests);
         }
-        detail::OnlineKernels::shared().compile_ahead(orders, task->state.device.target);
+        detail::OnlineKernels::shared().compile_ahead(requests, task->state.device.target);
         return {};
     }
 

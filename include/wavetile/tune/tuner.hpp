@@ -138,20 +138,20 @@ private:
     }
 
     void compile(const Offer& trusted, const std::vector<Offer>& offers) const {
-        std::vector<KernelOrder> orders;
-        append_orders(task_, trusted.kernel, trusted.strategy, orders);
+        std::vector<KernelRequest> requests;
+        append_requests(task_, trusted.kernel, trusted.strategy, requests);
         for (const Offer& offer : offers) {
-            append_orders(task_, offer.kernel, offer.strategy, orders);
+            append_requests(task_, offer.kernel, offer.strategy, requests);
         }
         // The rest of the time is for running them.
-        OnlineKernels::shared().compile_ahead(orders, task_.state.device.target, after(0.75));
+        OnlineKernels::shared().compile_ahead(requests, task_.state.device.target, after(0.75));
     }
 
     bool is_compiled(const Offer& offer) const {
-        std::vector<KernelOrder> orders;
-        append_orders(task_, offer.kernel, offer.strategy, orders);
-        return std::ranges::all_of(orders, [&](const KernelOrder& order) {
-            return OnlineKernels::shared().has_tried(order, task_.state.device.target);
+        std::vector<KernelRequest> requests;
+        append_requests(task_, offer.kernel, offer.strategy, requests);
+        return std::ranges::all_of(requests, [&](const KernelRequest& request) {
+            return OnlineKernels::shared().has_tried(request, task_.state.device.target);
         });
     }
 

@@ -63,7 +63,7 @@ protected:
                                                 steps::Cache());
         if (found && found->name.find(GetParam().compiler) != std::string::npos) return;
         const std::string lack = found ? "only " + found->name : found.status().message();
-        if (steps::environment("WAVETILE_REQUIRE_COMPILERS") == "1") FAIL() << lack;
+        if (detail::environment("WAVETILE_REQUIRE_COMPILERS") == "1") FAIL() << lack;
         GTEST_SKIP() << lack;
     }
 

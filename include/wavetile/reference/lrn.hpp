@@ -1,7 +1,8 @@
 // The definitions of local response normalisation and its gradient. Each problem must be valid.
 #pragma once
 
-#include "wavetile/reference/pooling.hpp"
+#include "wavetile/problem/window_problems.hpp"
+#include "wavetile/reference/groups.hpp"
 
 namespace wavetile::reference {
 

@@ -1,8 +1,9 @@
 // Where compiled kernels and tuning results are kept between runs.
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
+
+#include "wavetile/runtime/environment.hpp"
 
 namespace wavetile {
 
@@ -10,8 +11,7 @@ namespace wavetile {
 /// none of them is set. The directory need not exist.
 inline std::filesystem::path cache_directory() {
     const auto variable = [](const char* name) {
-        const char* value = std::getenv(name);
-        return std::filesystem::path(value != nullptr ? value : "");
+        return std::filesystem::path(detail::environment(name));
     };
     if (auto own = variable("WAVETILE_CACHE_DIR"); !own.empty()) return own;
     // The XDG specification says to ignore a relative path.

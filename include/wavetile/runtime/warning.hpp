@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <functional>
 #include <mutex>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -35,6 +36,16 @@ inline void warn(const std::string& sentence) {
     } else {
         std::fprintf(stderr, "wavetile: warning: %s\n", sentence.c_str());
     }
+}
+
+/// Stays silent if the process has already given this very sentence.
+inline void warn_once(const std::string& sentence) {
+    static std::mutex guard;
+    static auto* const given = new std::set<std::string>;
+    std::unique_lock lock(guard);
+    if (!given->insert(sentence).second) return;
+    lock.unlock();
+    warn(sentence);
 }
 
 }  // namespace detail

@@ -1,13 +1,12 @@
 // How a plan is chosen once stored results and the online compiler are at hand.
 #pragma once
 
-#include <cstdlib>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "wavetile/runtime/environment.hpp"
 #include "wavetile/tune/tuner.hpp"
 
 namespace wavetile::detail {
@@ -40,9 +39,7 @@ public:
 
 private:
     bool tunes_on_miss() const {
-        const char* asked = std::getenv("WAVETILE_TUNE");
-        return options_.on_miss == OnMiss::tune ||
-               (asked != nullptr && std::string_view(asked) == "1");
+        return options_.on_miss == OnMiss::tune || environment("WAVETILE_TUNE") == "1";
     }
 
     Result<PlanState> take(const Result<Offer>& offer, ChosenBy chosen_by) {

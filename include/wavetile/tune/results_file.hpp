@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <cstdlib>
 #include <filesystem>
 #include <mutex>
 #include <optional>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "wavetile/runtime/cache_directory.hpp"
+#include "wavetile/runtime/environment.hpp"
 #include "wavetile/runtime/kept_text.hpp"
 #include "wavetile/runtime/status.hpp"
 #include "wavetile/runtime/warning.hpp"
@@ -27,8 +27,8 @@ namespace wavetile::tune {
 
 /// WAVETILE_TUNING_FILE, or else tuning.jsonl in the cache directory. Empty if there is neither.
 inline std::filesystem::path default_results_path() {
-    const char* const named = std::getenv("WAVETILE_TUNING_FILE");
-    if (named != nullptr && *named != '\0') return named;
+    const std::string named = wavetile::detail::environment("WAVETILE_TUNING_FILE");
+    if (!named.empty()) return named;
     const std::filesystem::path directory = cache_directory();
     return directory.empty() ? directory : directory / "tuning.jsonl";
 }

@@ -3,7 +3,6 @@
 
 #include <filesystem>
 #include <mutex>
-#include <set>
 #include <string>
 
 #include "wavetile/core/version.hpp"
@@ -54,15 +53,6 @@ inline std::string restricted_key(const Task& task, const PlanOptions& options) 
     }
     if (!task.can_compile()) key += " built_in";
     return key;
-}
-
-inline void warn_once(const std::string& sentence) {
-    static std::mutex guard;
-    static auto* const given = new std::set<std::string>;
-    std::unique_lock lock(guard);
-    if (!given->insert(sentence).second) return;
-    lock.unlock();
-    warn(sentence);
 }
 
 }  // namespace wavetile::detail

@@ -11,6 +11,7 @@
 #include "wavetile/op/resolve_tiling.hpp"
 #include "wavetile/tune/direct_tilings.hpp"
 #include "wavetile/tune/element_kind.hpp"
+#include "wavetile/tune/tiling_in_name.hpp"
 #include "wavetile/tune/tilings.hpp"
 
 namespace wavetile::detail {

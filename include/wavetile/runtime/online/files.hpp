@@ -14,12 +14,14 @@
 #include <system_error>
 #include <utility>
 
+#include "wavetile/runtime/environment.hpp"
 #include "wavetile/runtime/kept_text.hpp"
 #include "wavetile/runtime/status.hpp"
 
 namespace wavetile::detail::compilation {
 
 namespace fs = std::filesystem;
+using detail::environment;
 
 inline Status failure(const std::string& sentence, StatusCode code = StatusCode::runtime_error) {
     return {code, "{}", kept(sentence)};
@@ -27,12 +29,6 @@ inline Status failure(const std::string& sentence, StatusCode code = StatusCode:
 
 inline std::string error_text(int number = errno) {
     return std::generic_category().message(number);
-}
-
-/// Empty if the variable is not set.
-inline std::string environment(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
 }
 
 /// An open file or directory, unless opening it failed.

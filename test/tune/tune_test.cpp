@@ -249,6 +249,13 @@ TEST_F(Tuning, AnEpilogueMayBeOnlyText) {
                            "disagrees with its state_bytes"));
 }
 
+TEST_F(Tuning, AGroupedGemmStoresTf32AsF32) {
+    const auto grouped = require(OnlineGroupedGemm::create({odd}, orders, "tf32", "tf32"));
+    const std::string name = grouped.solutions().taking.at(0).name;
+    EXPECT_THAT(name, HasSubstr("_tf32_to_f32_"));
+    EXPECT_TRUE(is_ok(grouped.plan(name).status()));
+}
+
 TEST_F(Tuning, PlanningUsesAStoredResultAndOnlyTheDevicesOwn) {
     const std::string name = online_solution(aligned);
     store(aligned, name,

@@ -45,6 +45,13 @@ inline Result<const ElementKind*> element_kind_named(const std::string& name) {
     return Status::invalid("there is no element type named \"{}\"", kept(name));
 }
 
+/// An output is only stored, so `tf32` means `f32` there.
+inline Result<const ElementKind*> output_kind_named(const std::string& name) {
+    const auto kind = element_kind_named(name);
+    if (!kind) return kind.status();
+    return element_kind_named((*kind)->storage);
+}
+
 inline const ElementKind& kind_of(const NumberFacts& facts) {
     return **element_kind_named(facts.name);
 }

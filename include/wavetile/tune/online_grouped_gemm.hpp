@@ -51,17 +51,17 @@ public:
                                             const std::string& output) {
         const auto device = detail::backend::current_device();
         if (!device) return device.status();
+        const auto input_kind = detail::element_kind_named(input);
+        if (!input_kind) return input_kind.status();
+        const auto output_kind = detail::output_kind_named(output);
+        if (!output_kind) return output_kind.status();
         OnlineGroupedGemm operation;
         operation.state_ =
             detail::PlanState{.device = *device,
                               .operation = {.traits = detail::gemm_traits(orders),
+                                            .input = (*input_kind)->facts,
+                                            .output = (*output_kind)->facts,
                                             .epilogue = detail::text_of<Identity>()}};
-        for (auto [name, facts] : {std::pair(&input, &operation.state_.operation.input),
-                                   std::pair(&output, &operation.state_.operation.output)}) {
-            const auto kind = detail::element_kind_named(*name);
-            if (!kind) return kind.status();
-            *facts = (*kind)->facts;
-        }
         const auto item = [&](std::size_t i) { return detail::GroupItem{.problem = problems[i]}; };
         const auto needed = Launcher::workspace_bytes({orders, problems.size(), item});
         if (!needed) return needed.status();

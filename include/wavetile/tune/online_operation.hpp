@@ -224,13 +224,13 @@ private:
     static Result<OnlineOperation> make(detail::OnlineProblem problem, const Views& given) {
         const auto input = detail::element_kind_named(problem.types.input);
         if (!input) return input.status();
-        const auto output = detail::element_kind_named(problem.types.output);
+        const auto output = detail::output_kind_named(problem.types.output);
         if (!output) return output.status();
         const OnlineEpilogue& epilogue = problem.types.epilogue;
         const auto text = detail::checked_text_of(epilogue, **input, **output);
         if (!text) return text.status();
         problem.operation.input = (*input)->facts;
-        problem.operation.output = (*detail::element_kind_named((*output)->storage))->facts;
+        problem.operation.output = (*output)->facts;
         problem.operation.epilogue = *text;
 
         const auto views = std::make_shared<const Views>(given);

@@ -190,6 +190,13 @@ TEST_F(Tuning, AnUnknownOrUnfitSolutionIsAnError) {
     EXPECT_TRUE(fails_with(status({.solution = "staged_mfma_f16_9999x64x32_w2x2_k8k8n4"}),
                            StatusCode::unsupported, "Tiling's"));
 
+    EXPECT_TRUE(fails_with(solutions<Fused>(odd, {.parts = -1}).status(), invalid, "parts is -1"));
+
+    std::string reused = "a+oops";
+    const Status about_reused = status({.solution = reused.c_str()});
+    reused = "other";
+    EXPECT_TRUE(fails_with(about_reused, invalid, "a+oops"));
+
     const Refusal refusal = require(solutions<Fused>(odd)).refusing.front();
     EXPECT_TRUE(fails_with(status({.solution = refusal.instance.c_str()}), StatusCode::unsupported,
                            refusal.reason));

@@ -16,10 +16,11 @@ public:
     Advisor(const Task& task, const PlanOptions& options) : task_(task), options_(options) {}
 
     Result<PlanState> choose() {
-        if (options_.instance != nullptr || options_.solution != nullptr) {
-            const auto name = PlanState::name_in(options_);
-            if (!name) return name.status();
-            return take(Offer::named(task_, *name, options_), ChosenBy::name);
+        if (options_.solution != nullptr) return take_named(options_.solution, ChosenBy::name);
+        if (options_.instance != nullptr) {
+            const SolutionName name{
+                .instance = options_.instance, .split = options_.split, .parts = options_.parts};
+            return take(Offer::named(task_, name, options_), ChosenBy::name);
         }
         if (options_.solution_index) return choose_by_index(*options_.solution_index);
 
@@ -53,10 +54,8 @@ private:
         return state;
     }
 
-    Result<PlanState> take(const std::string& solution, ChosenBy chosen_by) {
-        const auto name = SolutionName::parse(kept(solution));
-        if (!name) return name.status();
-        return take(Offer::named(task_, *name, options_), chosen_by);
+    Result<PlanState> take_named(const std::string& solution, ChosenBy chosen_by) {
+        return take(Offer::named(task_, solution, options_), chosen_by);
     }
 
     Result<PlanState> choose_by_index(int index) {
@@ -74,7 +73,7 @@ private:
         for (const std::string& key : {own_key, problem_key(task_, options_)}) {
             const auto entry = tune::results_in().find(device, key);
             if (!entry) continue;
-            auto state = take(entry->solution, ChosenBy::stored_result);
+            auto state = take_named(entry->solution, ChosenBy::stored_result);
             if (state) return *std::move(state);
             // It is no fault of a result that it needs more than this caller allows.
             if (key == own_key) {
@@ -90,7 +89,7 @@ private:
                                          .alignment = options_.alignment})
                                .run();
         if (!tuned) return tuned.status();
-        return take(tuned->best.solution, ChosenBy::measurement);
+        return take_named(tuned->best.solution, ChosenBy::measurement);
     }
 
     Result<PlanState> choose_by_estimate() {

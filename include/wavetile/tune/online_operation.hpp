@@ -175,7 +175,7 @@ public:
                                     const PlanOptions& options = {}) const {
         const auto task = task_for(options);
         if (!task) return task.status();
-        const auto offer = offer_named(*task, name, options);
+        const auto offer = detail::Offer::named(*task, name, options);
         if (!offer) return offer.status();
         return offer->solution();
     }
@@ -188,7 +188,7 @@ public:
             const auto entry = tune::results_in().find(tune::device_key(task->state.device),
                                                        key_of(*task, options));
             if (!entry) continue;
-            const auto offer = offer_named(*task, entry->solution, options);
+            const auto offer = detail::Offer::named(*task, entry->solution, options);
             if (offer) return offer->solution();
         }
         return std::nullopt;
@@ -201,7 +201,7 @@ public:
         if (!task) return task.status();
         std::vector<detail::KernelRequest> requests;
         for (const std::string& name : solutions) {
-            const auto offer = offer_named(*task, name, options);
+            const auto offer = detail::Offer::named(*task, name, options);
             if (offer) detail::append_requests(*task, offer->kernel, offer->strategy, requests);
         }
         detail::OnlineKernels::shared().compile_ahead(requests, task->state.device.target);
@@ -244,13 +244,6 @@ private:
         problem.call = call;
         problem.call.extras_bytes = problem.state_offset() + epilogue.state_bytes;
         return OnlineOperation(std::move(problem));
-    }
-
-    static Result<detail::Offer> offer_named(const detail::Task& task, const std::string& solution,
-                                             const PlanOptions& options) {
-        const auto name = detail::SolutionName::parse(detail::kept(solution));
-        if (!name) return name.status();
-        return detail::Offer::named(task, *name, options);
     }
 
     Result<detail::Task> task_for(const PlanOptions& options) const {

@@ -63,6 +63,14 @@ struct Offer {
         return of(task, *kernel, options);
     }
 
+    static Result<Offer> named(const Task& task, const std::string& solution,
+                               const PlanOptions& options) {
+        // A refusal quotes the name, and may outlive the caller's text.
+        const auto name = SolutionName::parse(kept(solution));
+        if (!name) return name.status();
+        return named(task, *name, options);
+    }
+
     Solution solution() const {
         return {.name = name,
                 .tiling = kernel.tiling,

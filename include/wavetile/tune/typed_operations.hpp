@@ -26,6 +26,7 @@ Result<Returned> with_task(const auto& problem, int alignment, auto use) {
 /// Of the options, only `workspace_limit`, `split`, `parts` and `alignment` matter.
 template <class Operation>
 Result<Solutions> solutions(const auto& problem, const PlanOptions& options = {}) {
+    WAVETILE_TRY(detail::check_options(options));
     return detail::with_task<Operation, Solutions>(
         problem, options.alignment,
         [&](const detail::Task& task) { return detail::solutions_of(task, options); });

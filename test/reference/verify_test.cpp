@@ -174,6 +174,12 @@ TEST(ReferenceVerify, ReportsWhereAndByHowMuch) {
               "(from 4 to 4)");
 }
 
+TEST(ReferenceVerify, ReportsAnOutputWithNoAxes) {
+    const Comparison wrong{.expected = 1, .lowest = 1, .highest = 1, .actual = 2};
+    EXPECT_EQ((Verdict{.size = 1, .checked = 1, .failures = 1, .first_failure = wrong}.message()),
+              "FAILED, 1 wrong in 1 outputs; the first, at (), is 2 but should be 1 (from 1 to 1)");
+}
+
 TEST(ReferenceVerify, NoticesAnInputOfZeros) {
     RandomProduct product({.m = 3, .n = 3, .k = 3});
     std::ranges::fill(product.b, f16(0));

@@ -62,8 +62,9 @@ struct Verdict {
 
         std::string text = "FAILED, " + std::to_string(failures) + " wrong in " + scope;
         if (nan_count > 0) text += ", " + std::to_string(nan_count) + " NaN";
+        text += "; the first, at (";
         for (int i = 0; i < rank; ++i) {
-            text += i == 0 ? "; the first, at (" : ", ";
+            if (i > 0) text += ", ";
             text += std::to_string(first_failure->coordinates[i]);
         }
         Array<char, 128> values{};

@@ -10,6 +10,8 @@ add_compile_definitions(KERNEL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
 wavetile_add_test(tune_test
   KERNEL_SOURCES tune_test.cpp
   LIBRARIES wavetile_test_harness nlohmann_json::nlohmann_json)
+target_compile_definitions(tune_test PRIVATE
+  FIRST_RELEASES_RESULTS="${CMAKE_CURRENT_SOURCE_DIR}/results_of_0_1_0.jsonl")
 
 wavetile_add_test(direct_test PER_TARGET
   SOURCES direct_test.cpp tma_instances_test.cpp

@@ -158,6 +158,48 @@ TEST_F(Tuning, KeysNeverChange) {
             .problem,
         "conv_backward_data channels_last n=2 c=4 k=6 g=2 input=9 filter=3 stride=1 dilation=1 "
         "pad_before=0 pad_after=1 flipped input_strides=100x1x8 types=bf16>f32");
+    EXPECT_EQ(
+        tune::device_key(
+            {.name = "NVIDIA H100 80GB HBM3", .target = Target::sm_90a, .compute_units = 132}),
+        "sm_90a/132/NVIDIA H100 80GB HBM3");
+}
+
+TEST_F(Tuning, AFileOfTheFirstReleaseStillNamesItsSolutions) {
+    if (!device().is_emulated) GTEST_SKIP() << "the file's devices are emulated ones";
+    write_text(path, read_text(FIRST_RELEASES_RESULTS));
+    const GemmProblem deep{.m = 256, .n = 128, .k = 4096};
+    const auto half = require(OnlineOperation::gemm(deep, {}, {.input = "f16", .output = "f16"}));
+    const auto single = require(OnlineOperation::gemm(
+        deep, {}, {.input = "f32", .output = "f32", .multiply = Multiply::fma}));
+    const auto convolution = [](ConvDirection direction) {
+        const ConvProblem<2> problem{.batch = 8,
+                                     .in_channels = 64,
+                                     .out_channels = 128,
+                                     .input = {28, 28},
+                                     .filter = {3, 3},
+                                     .stride = {2, 2}};
+        return require(
+            OnlineOperation::convolution(problem, direction, Nchw::order, {"f16", "f16"}));
+    };
+    const auto stored = [](const OnlineOperation& operation, const PlanOptions& options = {}) {
+        return operation.stored_solution(options).value_or(Solution{}).name;
+    };
+
+    const Target own = device().target;
+    require(select_target(Target::gfx908));
+    EXPECT_EQ(stored(half), "staged_mfma_f16_64x64x64_w2x2_s2_k8n4n4+splitk8");
+    EXPECT_EQ(stored(half, {.workspace_limit = 0}), "staged_mfma_f16_128x32x64_w4x1_k8n2n4");
+    EXPECT_EQ(stored(half, {.alignment = 2}), "staged_mfma_f16_64x64x32_w2x2_k1n1n1_far+streamk");
+    EXPECT_EQ(stored(single), "staged_fma_f32_64x64x32_w2x2_k4n4n4+splitk15");
+    require(select_target(Target::sm_90a));
+    EXPECT_EQ(stored(half), "tma_wgmma_f16_64x32x64_s8_d4_mkm");
+    EXPECT_EQ(stored(convolution(ConvDirection::forward)), "staged_mma_f16_64x32x32_w4x1_k8n1n4");
+    EXPECT_EQ(stored(convolution(ConvDirection::backward_data)),
+              "tma_wgmma_f16_64x64x64_s8_knn_packed");
+    EXPECT_EQ(stored(convolution(ConvDirection::backward_weight)),
+              "tma_wgmma_f16_64x64x64_s8_mnm+splitk6");
+    require(select_target(own));
+    EXPECT_THAT(warnings, testing::IsEmpty());
 }
 
 TEST_F(Tuning, AnOnlineInstanceRunsWithTheUsersEpilogueByNameOrIndex) {

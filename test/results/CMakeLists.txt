@@ -1,3 +1,5 @@
+# What a run leaves behind: the tuning results file, and the profiler's reports and progress line.
+
 # A package that another directory found is not visible here.
 find_package(nlohmann_json 3.11 QUIET CONFIG)
 if(NOT nlohmann_json_FOUND OR NOT TARGET wavetile_report)

@@ -60,6 +60,7 @@ inline Long offset_in(const TensorShape& shape, const Position& position) {
     return offset;
 }
 
+/// Reads an input at a position. A tensor that is left out reads as `stand_in`.
 struct Reader {
     Elements elements;
     TensorShape shape;
@@ -90,6 +91,7 @@ void for_each_position(const TensorShape& shape, Long begin, Long end, const Vis
     }
 }
 
+/// The work of one element, in the multiplications that `Chunks` counts.
 inline constexpr Long formula_cost = 100;
 
 /// A verdict has room for one axis fewer, so with every axis in use the first two count as one.

@@ -123,8 +123,8 @@ private:
     };
     using Table = detail::GroupTable<Moments>;
 
-    /// The variance's error grows with the mean times the deviation. Taking the squared mean from
-    /// the mean square, whose error grows with the mean's square, does not pass.
+    /// The error allowed in the variance grows with the mean times the deviation. So a kernel fails
+    /// if it takes the squared mean from the mean square, whose error grows with the mean's square.
     Moments moments_of(const detail::Members& members, const detail::Reader& x) const {
         const auto count = static_cast<double>(max<Long>(members.size(), 1));
         const double mean = is_centred_ ? detail::sum_of(members, x).value / count : 0;

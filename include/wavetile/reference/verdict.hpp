@@ -35,7 +35,7 @@ struct Verdict {
     int rank = 0;
     Long size = 0;
     Long checked = 0;
-    /// Which outputs a sample has.
+    /// How a sample was picked, in words for `message`.
     const char* sampling = "the corners, the edges and random ones";
     Long failures = 0;
     /// In the whole output, even if only a sample was checked.

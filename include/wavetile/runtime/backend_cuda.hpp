@@ -163,8 +163,10 @@ inline Status encode(const TensorMapLayout& layout, TensorMap& map) {
     }
     std::memcpy(&map, &encoded, sizeof(map));
     // Drivers can set this bit for small tensors with gaps, and the copy engine then faults now and
-    // then (Triton's issue 10442). Clearing it is harmless elsewhere.
-    if (span < Long{128} * 1024) map.words[1] &= ~(UnsignedLong{1} << 21);
+    // then, as has been reported against Triton. Clearing it is harmless elsewhere.
+    constexpr Long small_tensor_bytes = Long{128} * 1024;
+    constexpr UnsignedLong faulting_bit = UnsignedLong{1} << 21;
+    if (span < small_tensor_bytes) map.words[1] &= ~faulting_bit;
     return {};
 }
 

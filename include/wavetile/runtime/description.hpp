@@ -39,6 +39,7 @@ struct PreparedDevices {
     UnsignedLong can_start_early = 0;
 };
 
+/// All that a backend needs to launch a kernel.
 struct KernelEntry {
     /// A `__global__` function, or the emulator's equivalent. Null if the kernel is `loaded`.
     const void* (*address)();

@@ -11,6 +11,8 @@
 
 namespace wavetile::detail {
 
+/// In order of preference: the solution that the options name, the stored one, the winner of a
+/// search, and the cost model's favourite.
 class Advisor {
 public:
     Advisor(const Task& task, const PlanOptions& options) : task_(task), options_(options) {}
@@ -24,11 +26,11 @@ public:
         }
         if (options_.solution_index) return choose_by_index(*options_.solution_index);
 
-        const bool is_open = options_.split == Split::automatic;
-        if (is_open && options_.uses_stored_result) {
+        const bool may_choose_split = options_.split == Split::automatic;
+        if (may_choose_split && options_.uses_stored_result) {
             if (auto state = choose_stored()) return *std::move(state);
         }
-        if (is_open && tunes_on_miss() && !task_.call.tensors[result].is_empty()) {
+        if (may_choose_split && tunes_on_miss() && !task_.call.tensors[result].is_empty()) {
             auto state = choose_by_tuning();
             if (state) return state;
             warn_once("the cost model chooses, since tuning failed: " + state.status().message());
@@ -48,6 +50,7 @@ private:
         auto state = state_with(task_, offer->kernel, offer->strategy, compilations_);
         if (!state) return state;
         state->chosen_by = chosen_by;
+        // A run whose pointers are less aligned than planned falls back on these.
         if (chosen_by != ChosenBy::name && state->built_in.count > 0) {
             state->kernels = state->built_in;
         }
@@ -125,7 +128,8 @@ inline Status advise(PlanState& state, const Call& call, const PlanOptions& opti
     return {};
 }
 
-/// So it is enough that one file of a program includes this header.
+/// Installs the hook of `op/` as the program starts, so it is enough that one of its files includes
+/// this header.
 inline const bool is_advising = (advisor = advise) != nullptr;
 
 }  // namespace wavetile::detail

@@ -36,7 +36,7 @@ struct TuningTrial {
 
 namespace detail {
 
-/// Queues one run on these tensors.
+/// Queues one run on these tensors: the two operands and the output.
 using Contestant = std::function<Status(const Array<const void*, 3>& pointers, Stream)>;
 
 class Contest {
@@ -63,25 +63,31 @@ public:
     Status rerun_leaders() {
         sort_entrants();
         constexpr std::size_t most_leaders = 8;
+        constexpr double leading_ratio = 1.25;
         constexpr int samples_per_heat = 24;
-        std::vector<std::pair<Entrant, Timing>> leaders;
+        struct Leader {
+            Entrant entrant;
+            Timing timing;
+        };
+        std::vector<Leader> leaders;
         for (const Entrant& entrant : entrants_) {
-            const bool is_far_behind = entrant.trial->milliseconds > 1.25 * fastest_;
+            const bool is_far_behind = entrant.trial->milliseconds > leading_ratio * fastest_;
             if (leaders.size() == most_leaders || is_far_behind) break;
             auto timing = timing_of(entrant.run, entrant.trial->milliseconds);
             if (!timing) return timing.status();
-            leaders.emplace_back(entrant, *std::move(timing));
+            leaders.push_back({entrant, *std::move(timing)});
         }
         for (auto count = std::ssize(leaders); count > 1; count = ceil_div<Long>(count, 2)) {
             const auto heat = std::span(leaders).first(count);
             for (auto& [entrant, timing] : heat) timing.samples.clear();
             for (int i = 0; i < round_up<Long>(samples_per_heat, count); ++i) {
-                WAVETILE_TRY(heat[i % count].second.sample());
+                WAVETILE_TRY(heat[i % count].timing.sample());
             }
             for (auto& [entrant, timing] : heat) entrant.trial->milliseconds = timing.median();
-            std::ranges::sort(heat, {}, [](const auto& leader) { return time_of(leader.first); });
+            std::ranges::sort(heat, {},
+                              [](const Leader& leader) { return time_of(leader.entrant); });
         }
-        for (std::size_t i = 0; i < leaders.size(); ++i) entrants_[i] = leaders[i].first;
+        for (std::size_t i = 0; i < leaders.size(); ++i) entrants_[i] = leaders[i].entrant;
         return {};
     }
 
@@ -126,9 +132,12 @@ private:
         }
     };
 
-    /// Enough runs, on one copy of the tensors after another, to last about half a millisecond.
+    /// Enough runs, on one copy of the tensors after another, to fill a replay.
     Result<Timing> timing_of(const Contestant& run, double milliseconds) const {
-        const int runs = static_cast<int>(std::clamp(std::ceil(0.5 / milliseconds), 1.0, 32.0));
+        constexpr double replay_milliseconds = 0.5;
+        constexpr double most_runs = 32;
+        const int runs = static_cast<int>(
+            std::clamp(std::ceil(replay_milliseconds / milliseconds), 1.0, most_runs));
         const auto replay = Replay::record(
             [&tensors = tensors_, run, runs](Stream stream) -> Status {
                 for (int turn = 0; turn < runs; ++turn) {
@@ -151,15 +160,18 @@ private:
         }
         // A single run also holds the host's time to launch it.
         constexpr double launch_milliseconds = 0.05;
+        constexpr double dropping_ratio = 1.5;
         trial.outcome = TuningTrial::Outcome::dropped;
-        if (trial.milliseconds > 1.5 * fastest_ + launch_milliseconds) return {};
+        if (trial.milliseconds > dropping_ratio * fastest_ + launch_milliseconds) return {};
 
         if (!is_emulated_) {
             auto timing = timing_of(run, trial.milliseconds);
             if (!timing) return timing.status();
             // The first replay also sends the graph to the device.
             WAVETILE_TRY(timing->sample());
-            if (timing->median() < 1.3 * fastest_ || timing->runs > 4) {
+            const bool could_lead = timing->median() < 1.3 * fastest_;
+            const bool is_short_kernel = timing->runs > 4;
+            if (could_lead || is_short_kernel) {
                 for (int i = 0; i < 2; ++i) WAVETILE_TRY(timing->sample());
             }
             trial.milliseconds = timing->median();

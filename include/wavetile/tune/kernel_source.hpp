@@ -26,7 +26,8 @@ inline std::string spelled_extras(const OperationRecord& operation) {
            ">";
 }
 
-/// The compiler checks what the host believes of the launch.
+/// `header` is a file of `kernel/`, and `kernel` a type. The source asserts that `entry` is how
+/// that type is launched.
 inline KernelRequest request_for(const std::string& header, const EpilogueText& epilogue,
                                  const std::string& kernel, const KernelEntry& entry) {
     std::string text =
@@ -77,7 +78,8 @@ inline KernelRequest add_parts_request(const OperationRecord& operation) {
                         .starts_early = true});
 }
 
-/// `kernel` is named up to its last argument, the wave's size.
+/// `kernel` is named up to its last argument, the wave's size. That is 32, as only TMA's kernels
+/// need their tensors repacked.
 inline KernelRequest copy_request(const char* header, const std::string& kernel, int tile_bytes) {
     return request_for(
         header, text_of<Identity>(), "wavetile::detail::" + kernel + ", 32>",

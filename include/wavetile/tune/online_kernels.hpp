@@ -20,7 +20,8 @@ namespace wavetile::detail {
 
 using Deadline = std::chrono::steady_clock::time_point;
 
-/// Everything in it lasts as long as the process, as plans point into it.
+/// The kernels that the process has compiled, each once. Plans point into it, so nothing in it is
+/// ever freed.
 class OnlineKernels {
 public:
     static OnlineKernels& shared() {
@@ -54,7 +55,7 @@ public:
         return slot_of(request, target).is_done;
     }
 
-    /// On the current device.
+    /// On the current device. It compiles the kernel if need be, and adds a line to `log`.
     Result<KernelEntry> load(const KernelRequest& request, Target target,
                              std::vector<Compilation>& log) {
         Slot& slot = slot_of(request, target);
@@ -72,6 +73,7 @@ public:
         return entry;
     }
 
+    /// A copy that a plan may point to.
     const KernelRecord* keep(const KernelRecord& record) {
         const std::lock_guard lock(guard_);
         const RecordKey key(record.entry.function(), record.is_swapped, name_of(record));

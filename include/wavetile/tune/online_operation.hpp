@@ -180,7 +180,8 @@ public:
         return offer->solution();
     }
 
-    /// What `plan` would take from the results file, if anything. It compiles nothing.
+    /// The results file's solution, if it has one that takes the problem with these options. It
+    /// compiles nothing.
     std::optional<Solution> stored_solution(const PlanOptions& options = {}) const {
         const auto task = task_for(options);
         if (!task) return std::nullopt;
@@ -194,7 +195,8 @@ public:
         return std::nullopt;
     }
 
-    /// Compiles these solutions on all cores, so that planning them is quick. Failures show there.
+    /// Compiles these solutions on all cores, so that planning them is quick. One that fails to
+    /// compile is reported when it is planned.
     Status compile_ahead(const std::vector<std::string>& solutions,
                          const PlanOptions& options = {}) const {
         const auto task = task_for(options);

@@ -13,7 +13,7 @@ struct Entry {
     std::string problem{};   ///< A readable key.
     std::string solution{};  ///< A name, never an index.
     double milliseconds = 0;
-    bool is_complete = true;  ///< False if a time limit cut the search short.
+    bool is_complete = true;  ///< False if the search ran out of time, or a candidate failed.
     std::string version{};    ///< Of the library that wrote it; informative only.
 
     bool operator==(const Entry&) const = default;

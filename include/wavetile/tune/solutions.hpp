@@ -22,7 +22,7 @@ struct Solution {
     bool is_built_in = false;
     /// For each block.
     int lds_bytes = 0;
-    /// The cost model's, which the list is in order of.
+    /// The cost model's estimate, by which the list is sorted.
     double estimated_cycles = 0;
 };
 
@@ -40,6 +40,7 @@ struct Solutions {
 
 namespace detail {
 
+/// A solution as the library holds it: a kernel, and its strategy for the problem.
 struct Offer {
     OfferedKernel kernel;
     /// Its `kernel` is null until the offer is taken up.

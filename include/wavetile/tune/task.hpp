@@ -1,4 +1,5 @@
-// An operation and a problem with no type left in them, and the kernels that they could use.
+// A task is an operation and a problem, both as plain values. It lists the kernels that they could
+// use, and finds one by its tiling or its name.
 #pragma once
 
 #include <string>
@@ -87,6 +88,7 @@ struct Task {
         const TilingList general = offered_tilings(arithmetic(multiply));
         std::vector<Tiling> tilings(general.begin(), general.end());
         for (const Tiling& tiling : stencil_tilings()) tilings.push_back(tiling);
+        // Channels-first backward data in several phases may write through the workspace instead.
         if (call.contraction->gemm_count() > 1 &&
             state.operation.traits.output_order == MatrixOrder::column_major) {
             for (Tiling tiling : general) {
@@ -111,6 +113,7 @@ struct Task {
     }
 
 private:
+    /// How the kernel is launched. It has no code yet.
     static KernelEntry unloaded_entry(const GemmInstance& instance, const Arithmetic& arithmetic) {
         KernelEntry entry{
             .threads = instance.waves_m * instance.waves_n * facts_of(arithmetic.target).wave_size,
@@ -131,7 +134,7 @@ private:
         return entry;
     }
 
-    /// Those of direct kernels that are made for the problem.
+    /// The direct kernels' tilings that suit the problem.
     std::vector<Tiling> stencil_tilings() const {
         const StencilKind kind = state.operation.traits.stencil;
         if (kind == StencilKind::none) return {};

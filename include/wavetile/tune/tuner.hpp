@@ -76,7 +76,8 @@ public:
         Contest contest(*tensors, stream->get(), task_.state.device.is_emulated);
         std::vector<TuningTrial> trials(offers.size());
         for (std::size_t i = 0; i < offers.size(); ++i) try_offer(contest, offers[i], trials[i]);
-        if (!task_.state.device.is_emulated && is_before(1)) WAVETILE_TRY(contest.rerun_leaders());
+        if (!task_.state.device.is_emulated && has_time_left())
+            WAVETILE_TRY(contest.rerun_leaders());
 
         const auto reference = contestant(*trusted);
         if (!reference) return reference.status();
@@ -114,10 +115,9 @@ private:
         const std::chrono::duration<double> wait(min(share_of_limit * options_.seconds, a_year));
         return start_ + std::chrono::duration_cast<Deadline::duration>(wait);
     }
-    bool is_before(double share_of_limit) const {
-        return Deadline::clock::now() < after(share_of_limit);
-    }
+    bool has_time_left() const { return Deadline::clock::now() < after(/*share_of_limit=*/1); }
 
+    /// The general kernel, whose output the winner must match.
     Result<Offer> trusted_offer() const {
         Tiling tiling = general_tiling;
         tiling.multiply = task_.multiply;
@@ -126,7 +126,7 @@ private:
         return Offer::of(task_, *kernel, {.split = Split::none});
     }
 
-    /// Those that the caller's operation could use.
+    /// With an epilogue whose source is not known, the caller could use only the built-in ones.
     std::vector<Offer> usable_offers(const PlanOptions& options) const {
         std::vector<Offer> offers = offers_for(task_, options);
         if (!given_.can_compile()) {
@@ -144,7 +144,9 @@ private:
             append_requests(task_, offer.kernel, offer.strategy, requests);
         }
         // The rest of the time is for running them.
-        OnlineKernels::shared().compile_ahead(requests, task_.state.device.target, after(0.75));
+        constexpr double compiling_share = 0.75;
+        OnlineKernels::shared().compile_ahead(requests, task_.state.device.target,
+                                              after(compiling_share));
     }
 
     bool is_compiled(const Offer& offer) const {
@@ -159,7 +161,7 @@ private:
         trial = TuningTrial{
             .solution = offer.name,
             .workspace_bytes = static_cast<std::size_t>(offer.strategy.workspace_bytes)};
-        if (contest.has_entrants() && !(is_before(1) && is_compiled(offer))) return;
+        if (contest.has_entrants() && !(has_time_left() && is_compiled(offer))) return;
         if (const auto run = contestant(offer)) {
             contest.enter(trial, *run);
         } else {

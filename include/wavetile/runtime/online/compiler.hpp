@@ -59,8 +59,8 @@ WAVETILE_NOINLINE inline Result<CompiledKernel> compile(const KernelSource& sour
                           .milliseconds = time.count()};
 }
 
-/// Loads the kernel on the current device until the process ends, and gives the value for
-/// `KernelEntry::loaded`. The same code gives the same handle.
+/// Loads the kernel on the current device until the process ends, and gives the runtime's handle:
+/// a `hipFunction_t`, a `cudaKernel_t`, or the emulator's own. The same code gives the same handle.
 WAVETILE_NOINLINE inline Result<const void*> load(const CompiledKernel& kernel) {
     return detail::compilation::load_once(kernel);
 }

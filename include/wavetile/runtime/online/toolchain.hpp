@@ -1,4 +1,4 @@
-// What the four compilers have in common.
+// What NVRTC, hipRTC, clang and the host's compiler have in common.
 #pragma once
 
 #include <algorithm>
@@ -12,6 +12,7 @@
 
 namespace wavetile::detail::compilation {
 
+/// A compiler's whole input.
 struct Job {
     std::string text;
     std::vector<std::string> flags;

@@ -31,6 +31,12 @@ constexpr GemmOrders orders{MatrixOrder::row_major, MatrixOrder::column_major,
                             MatrixOrder::row_major};
 constexpr GemmProblem aligned{.m = 72, .n = 40, .k = 136};
 constexpr GemmProblem odd{.m = 37, .n = 21, .k = 19};
+constexpr ConvProblem<2> strided{.batch = 8,
+                                 .in_channels = 64,
+                                 .out_channels = 128,
+                                 .input = {28, 28},
+                                 .filter = {3, 3},
+                                 .stride = {2, 2}};
 
 OnlineOperation online_gemm(const GemmProblem& problem, const OnlineEpilogue& epilogue = {}) {
     return require(OnlineOperation::gemm(problem, orders,
@@ -100,14 +106,8 @@ TEST_F(Tuning, EveryTargetOffersTwoDozenInstancesWhoseNamesLeadBackToThem) {
                                      ConvDirection::backward_weight}) {
             for (const ChannelOrder order :
                  {ChannelOrder::channels_last, ChannelOrder::channels_first}) {
-                const ConvProblem<2> problem{.batch = 8,
-                                             .in_channels = 64,
-                                             .out_channels = 128,
-                                             .input = {28, 28},
-                                             .filter = {3, 3},
-                                             .stride = {2, 2}};
                 expect_many_solutions(require(
-                    OnlineOperation::convolution(problem, direction, order, {"f16", "f16"})));
+                    OnlineOperation::convolution(strided, direction, order, {"f16", "f16"})));
             }
         }
     }
@@ -172,14 +172,8 @@ TEST_F(Tuning, AFileOfTheFirstReleaseStillNamesItsSolutions) {
     const auto single = require(OnlineOperation::gemm(
         deep, {}, {.input = "f32", .output = "f32", .multiply = Multiply::fma}));
     const auto convolution = [](ConvDirection direction) {
-        const ConvProblem<2> problem{.batch = 8,
-                                     .in_channels = 64,
-                                     .out_channels = 128,
-                                     .input = {28, 28},
-                                     .filter = {3, 3},
-                                     .stride = {2, 2}};
         return require(
-            OnlineOperation::convolution(problem, direction, Nchw::order, {"f16", "f16"}));
+            OnlineOperation::convolution(strided, direction, Nchw::order, {"f16", "f16"}));
     };
     const auto stored = [](const OnlineOperation& operation, const PlanOptions& options = {}) {
         return operation.stored_solution(options).value_or(Solution{}).name;

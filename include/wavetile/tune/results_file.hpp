@@ -27,7 +27,7 @@ namespace wavetile::tune {
 
 /// WAVETILE_TUNING_FILE, or else tuning.jsonl in the cache directory. Empty if there is neither.
 inline std::filesystem::path default_results_path() {
-    const std::string named = wavetile::detail::environment("WAVETILE_TUNING_FILE");
+    std::filesystem::path named = wavetile::detail::environment("WAVETILE_TUNING_FILE");
     if (!named.empty()) return named;
     const std::filesystem::path directory = cache_directory();
     return directory.empty() ? directory : directory / "tuning.jsonl";

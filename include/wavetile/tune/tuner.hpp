@@ -76,8 +76,9 @@ public:
         Contest contest(*tensors, stream->get(), task_.state.device.is_emulated);
         std::vector<TuningTrial> trials(offers.size());
         for (std::size_t i = 0; i < offers.size(); ++i) try_offer(contest, offers[i], trials[i]);
-        if (!task_.state.device.is_emulated && has_time_left())
+        if (!task_.state.device.is_emulated && has_time_left()) {
             WAVETILE_TRY(contest.rerun_leaders());
+        }
 
         const auto reference = contestant(*trusted);
         if (!reference) return reference.status();

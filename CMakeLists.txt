@@ -23,18 +23,22 @@ target_compile_features(wavetile INTERFACE cxx_std_20)
 target_include_directories(wavetile INTERFACE "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 if(PROJECT_IS_TOP_LEVEL)
   include(script/cmake/CompilerOptions.cmake)
+else()
+  # As with an installed package, the warnings that a user asks for are for the user's own code.
+  target_include_directories(wavetile SYSTEM INTERFACE "${PROJECT_SOURCE_DIR}/include")
+  add_compile_options(-Wno-missing-field-initializers)
 endif()
 
-# A program that links this uses stored tuning results.
+# A program that links wavetile::tune uses stored tuning results.
 find_package(nlohmann_json 3.11 QUIET CONFIG)
 if(nlohmann_json_FOUND)
   add_library(wavetile_tune INTERFACE)
   add_library(wavetile::tune ALIAS wavetile_tune)
   set_target_properties(wavetile_tune PROPERTIES EXPORT_NAME tune)
-  set(source wavetile/tune/use_stored_results.cpp)
+  set(tune_source wavetile/tune/use_stored_results.cpp)
   target_sources(wavetile_tune INTERFACE
-    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/${source}>"
-    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/${source}>")
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/${tune_source}>"
+    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/${tune_source}>")
   target_link_libraries(wavetile_tune INTERFACE wavetile nlohmann_json::nlohmann_json)
   include(script/cmake/Graph.cmake)
 else()

@@ -1,6 +1,9 @@
 # Picks the backend and its targets, and gives the `wavetile` target what they need. It sets:
 #   WAVETILE_RESOLVED_BACKEND  hip, cuda or emulator
 #   WAVETILE_BUILT_TARGETS     the targets that get kernels, such as gfx908;sm_90a
+#   WAVETILE_HIP_ARCHITECTURES or WAVETILE_CUDA_ARCHITECTURES
+#                              the same, as that backend's compiler spells them
+# and, for the project's other CMake files, amd_targets, nvidia_targets and backend_macro.
 
 set(WAVETILE_BACKEND auto CACHE STRING "Where kernels run: auto, hip, cuda or emulator")
 set_property(CACHE WAVETILE_BACKEND PROPERTY STRINGS auto hip cuda emulator)

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: check_standalone.sh SOURCE_DIRECTORY CXX_COMPILER
 # Builds and runs example/standalone on the emulator, with wavetile taken in each way, and with none
-# of the dependencies of wavetile's own programs and tests.
+# of the dependencies of wavetile's own programs and tests. With CMake, the user's warnings must find
+# nothing in wavetile.
 set -euo pipefail
 source=$1
 export CXX=$2
@@ -17,7 +18,8 @@ options=(--no-warn-unused-cli -DWAVETILE_BACKEND=emulator
 
 # try WAY CMAKE_OPTION...
 try() {
-    cmake -S standalone -B "$1" "${options[@]}" "${@:2}" >/dev/null
+    cmake -S standalone -B "$1" "${options[@]}" -DCMAKE_CXX_FLAGS='-Wall -Wextra -Werror' "${@:2}" \
+        >/dev/null
     cmake --build "$1" >/dev/null
     local objects verdict
     objects=$(find "$1" -name '*.cpp.o' | wc -l)

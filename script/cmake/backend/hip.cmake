@@ -1,10 +1,8 @@
 # HIP, with hipcc or clang as the C++ compiler. CMake's own HIP language refuses hipcc, and cannot
 # pair a recent clang with a distribution's HIP.
 
-set(rocm_roots ENV ROCM_PATH /opt/rocm)
-
 if(NOT given_compiler)
-  find_program(WAVETILE_HIPCC hipcc HINTS ${rocm_roots} PATH_SUFFIXES bin)
+  find_program(WAVETILE_HIPCC hipcc HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES bin)
   if(WAVETILE_HIPCC)
     set(CMAKE_CXX_COMPILER "${WAVETILE_HIPCC}" CACHE FILEPATH "The C++ compiler")
   endif()
@@ -29,6 +27,7 @@ string(REGEX REPLACE "[, ]+" ";" architectures "${architectures}")
 # An architecture can carry features, as in gfx90a:xnack-.
 list(TRANSFORM architectures REPLACE ":.*" "" OUTPUT_VARIABLE chips)
 _wavetile_set_targets("${chips}" "${amd_targets}")
+# The oldest clang that knows each of the newer chips.
 foreach(need gfx942=17 gfx1100=17 gfx1201=19 gfx950=20)
   string(REGEX MATCH "(.+)=(.+)" need "${need}")
   if(CMAKE_MATCH_1 IN_LIST chips AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS CMAKE_MATCH_2)
@@ -43,18 +42,11 @@ if(NOT TARGET wavetile::hip_runtime)
 endif()
 target_link_libraries(wavetile INTERFACE wavetile::hip_runtime)
 
-list(TRANSFORM architectures PREPEND --offload-arch= OUTPUT_VARIABLE kernel_options)
+set(WAVETILE_HIP_ARCHITECTURES ${architectures} CACHE INTERNAL "")
 if(CMAKE_CXX_COMPILER MATCHES "hipcc[^/]*$")
-  # These two reach only the project's own targets. Given no architecture, hipcc searches noisily
-  # for a GPU, even to link. Given no language, it compiles every file again for each GPU.
-  add_link_options(${kernel_options} -Wno-unused-command-line-argument)
-  add_compile_options(${kernel_options} -Wno-unused-command-line-argument "SHELL:-x c++")
-else()
-  # The kernels call nothing in ROCm's device libraries, which suit only the clang that built them.
-  # Older HIP headers read a macro that clang no longer defines.
-  # Recent clangs default to a version of code object that only ROCm 6.3 and later can load.
-  list(APPEND kernel_options -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64 -mcode-object-version=4)
+  # These reach only the project's own targets. Given no architecture, hipcc searches noisily for a
+  # GPU, even to link. Given no language, it compiles every file again for each GPU.
+  list(TRANSFORM architectures PREPEND --offload-arch= OUTPUT_VARIABLE architecture_options)
+  add_link_options(${architecture_options} -Wno-unused-command-line-argument)
+  add_compile_options(${architecture_options} -Wno-unused-command-line-argument "SHELL:-x c++")
 endif()
-# Unoptimised kernels keep their tiles in scratch memory, so even a debug build optimises them.
-list(APPEND kernel_options -Xarch_device -O3)
-set(WAVETILE_HIP_KERNEL_OPTIONS -x hip ${kernel_options} CACHE INTERNAL "")

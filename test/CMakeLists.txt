@@ -4,11 +4,14 @@ if(NOT TARGET GTest::gmock)
                   "-DBUILD_TESTING=OFF silences this.")
   return()
 endif()
-if(WAVETILE_RESOLVED_BACKEND STREQUAL "hip" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 17)
-  message(WARNING "The tests are left out: clang ${CMAKE_CXX_COMPILER_VERSION} crashes on "
-                  "GoogleTest's headers in HIP code. They need clang 17 or later, which "
-                  "script/test installs. -DBUILD_TESTING=OFF silences this.")
-  return()
+
+# script/test reads this line, to pick a compiler.
+set(oldest_hip_clang 17)
+if(WAVETILE_RESOLVED_BACKEND STREQUAL "hip" AND
+   CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest_hip_clang)
+  message(FATAL_ERROR "The tests need clang ${oldest_hip_clang} or later, since clang "
+                      "${CMAKE_CXX_COMPILER_VERSION} crashes on GoogleTest's headers in HIP code. "
+                      "Take a newer compiler, or -DBUILD_TESTING=OFF.")
 endif()
 
 wavetile_leave_cuda_host_code_unoptimised()

@@ -1,30 +1,24 @@
 #!/usr/bin/env bash
 # Usage: check_mistakes.sh COMPILER [OPTION...]
-# Checks that each mistake in mistakes.cpp gives its sentence as the compiler's first error.
+# Each mistake in mistakes/ is under a line such as `#if defined(MACRO)  // some words`. Checks that
+# with the macro the compiler's first error has those words, and that with none the file compiles.
 set -euo pipefail
 
 here=$(dirname "$0")
-source=$here/mistakes.cpp
-compiler=("$@" -std=c++20 -I"$here/../../include" -c "$source" -o /dev/null)
+compiler=("$@" -std=c++20 -I"$here/../../include" -c -o /dev/null)
 
 status=0
-where=-DIN_A_KERNEL
-while read -r line; do
-    case $line in
-        '#if defined(IN_AN_OPERATION)') where=-DIN_AN_OPERATION ;;
-        'struct Kernel {') where=-DIN_A_KERNEL ;;
-    esac
-    [[ $line =~ defined\(([A-Z_]+)\)\ +//\ (.*) ]] || continue
-    mistake=${BASH_REMATCH[1]} sentence=${BASH_REMATCH[2]}
-    first_error=$("${compiler[@]}" "$where" -D"$mistake" 2>&1 | grep -m 1 'error' || true)
-    if [[ $first_error == *"$sentence"* ]]; then
-        echo "$mistake: $sentence"
-    else
-        echo "$mistake should say \"$sentence\", but gives: ${first_error:-no error}" >&2
-        status=1
-    fi
-done <"$source"
-
-"${compiler[@]}" -DIN_AN_OPERATION
-"${compiler[@]}" -DIN_A_KERNEL
+for source in "$here"/mistakes/*.cpp; do
+    "${compiler[@]}" "$source"
+    mistakes=$(sed -nE 's|^#(el)?if defined\((\w+)\) *(// )?|\2 |p' "$source")
+    while read -r macro words; do
+        first_error=$("${compiler[@]}" -D"$macro" "$source" 2>&1 | grep -m 1 'error' || true)
+        if [[ -n $words && $first_error == *"$words"* ]]; then
+            echo "$macro: $words"
+        else
+            echo "$macro should say \"$words\", but gives: ${first_error:-no error}" >&2
+            status=1
+        fi
+    done <<<"$mistakes"
+done
 exit "$status"

@@ -1,0 +1,33 @@
+// Common mistakes in writing a kernel. check_mistakes.sh says how they are marked.
+#include <wavetile/tiles.hpp>
+
+namespace wt = wavetile;
+
+template <wt::Target target>
+struct Kernel {
+    using Arguments = wt::GlobalMatrix;
+#if defined(MISSING_TYPE)  // this target's matrix cores lack this type
+    using Instruction = wt::MatrixCoreFor<target, wt::e4m3_fnuz>;
+#else
+    using Instruction = wt::MatrixCoreFor<target, wt::f16>;
+#endif
+    static constexpr int threads = Instruction::wave_size;
+#if defined(TOO_MUCH_LDS)  // a kernel's lds_bytes must fit in the LDS
+    static constexpr int lds_bytes = 300'000;
+#else
+    static constexpr int lds_bytes = 0;
+#endif
+
+    WAVETILE_DEVICE static void run(const Arguments& matrix, wt::Byte* /*lds*/) {
+#if defined(UNEVEN_SUMS)  // a wave's tile must be a whole number of matrix instructions
+        wt::SumTile<Instruction, 40, 32>::zeros();
+#elif defined(UNEVEN_COPY)  // the tile cannot be shared evenly among the lanes that load it
+        wt::TileLoader<wt::f16, wt::CopyPlan{12, 32, threads, threads, {}, 8}>(matrix, 0).load(0);
+#else
+        wt::SumTile<Instruction, 32, 32>::zeros();
+        wt::TileLoader<wt::f16, wt::CopyPlan{32, 32, threads, threads, {}, 8}>(matrix, 0).load(0);
+#endif
+    }
+};
+
+wt::Status launch() { return wt::launch<Kernel>(wt::GlobalMatrix{}, 1); }

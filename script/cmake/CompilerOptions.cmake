@@ -33,6 +33,13 @@ macro(wavetile_leave_cuda_host_code_unoptimised)
   string(REPLACE -O1 -O0 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 endmacro()
 
+# wavetile_unity_build(<target>...)
+# Compiles each target's sources as one file. Headers are most of each source's compile time, and so
+# are read only once. Names in anonymous namespaces must then differ from source to source.
+function(wavetile_unity_build)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 # wavetile_warnings(<target>)
 function(wavetile_warnings target)
   # Designated initialisers name only the fields that differ from their defaults. The ABI notes

@@ -47,11 +47,11 @@ function(wavetile_register_test program)
     set(names ${program})
   endif()
 
-  set(seconds 600)
+  set(timeout_seconds 600)
   if(WAVETILE_TEST_ALL OR WAVETILE_SANITIZE)
-    set(seconds 3600)
+    set(timeout_seconds 3600)
   endif()
-  set_tests_properties(${names} PROPERTIES LABELS "${test_LABELS}" TIMEOUT ${seconds})
+  set_tests_properties(${names} PROPERTIES LABELS "${test_LABELS}" TIMEOUT ${timeout_seconds})
 endfunction()
 
 # wavetile_add_test(<name> [SOURCES <file>...] [KERNEL_SOURCES <file>...] [LIBRARIES <target>...]
@@ -70,7 +70,8 @@ function(wavetile_add_test name)
     target_compile_options(${name} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")
   endif()
   # Much of each file's time goes on the same headers and the same planner. nvcc needs over a
-  # gigabyte for one file of kernels, so those stay apart.
+  # gigabyte for one file of kernels, so those stay apart. For memory's sake too, the batches keep
+  # CMake's size, where wavetile_unity_build would make one.
   if(NOT test_KERNEL_SOURCES OR WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
   endif()
@@ -84,4 +85,19 @@ function(wavetile_add_test name)
     set(per_target EVERY_TARGET)
   endif()
   wavetile_register_test(${name} ${per_target} GPU_SHARDS ${test_GPU_SHARDS} LABELS ${test_LABELS})
+endfunction()
+
+# wavetile_add_python_test(<name> <script> <argument>...)
+# It can import the packages in script/, and reports a skip if Python is missing.
+function(wavetile_add_python_test name script)
+  find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
+  if(Python3_Interpreter_FOUND)
+    add_test(NAME ${name}
+             COMMAND "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${ARGN})
+    set_tests_properties(${name} PROPERTIES
+                         TIMEOUT 60 ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/script")
+  else()
+    add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "Python 3.11 is missing")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "is missing")
+  endif()
 endfunction()

@@ -20,6 +20,7 @@ def is_excerpt(block: str, source: str) -> bool:
         position = source.find(squeezed(part), position)
         if position < 0:
             return False
+        position += len(squeezed(part))
     return True
 
 

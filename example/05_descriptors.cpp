@@ -1,5 +1,5 @@
-// A convolution's input as a matrix of patches, with no copy: a descriptor says where each element
-// is.
+// A convolution's input as a matrix of patches, with no copy. A descriptor only says where each
+// element is.
 #include <iostream>
 #include <wavetile/descriptors.hpp>
 #include <wavetile/pictures.hpp>

@@ -3,6 +3,7 @@
 
 #include "support.hpp"
 
+// A transform from one index to one: it pads `period` elements with `margin` more at each end.
 struct Circular {
     static constexpr int lower_rank = 1, upper_rank = 1;
     int period, margin;

@@ -22,7 +22,12 @@ struct Attention {
     static constexpr int threads = queries_per_block / wave_rows * lanes;
 
     template <int rows, int columns, wt::MatrixOrder order = wt::MatrixOrder::row_major>
-    using Loader = wt::TileLoader<wt::f16, wt::CopyPlan{rows, columns, threads, lanes, order, 4}>;
+    using Loader = wt::TileLoader<wt::f16, wt::CopyPlan{.rows = rows,
+                                                        .columns = columns,
+                                                        .threads = threads,
+                                                        .wave_size = lanes,
+                                                        .order = order,
+                                                        .vector = 4}>;
     using Queries = Loader<queries_per_block, head>;
     using Keys = Loader<keys_per_step, head>;
     using Values = Loader<head, keys_per_step, wt::MatrixOrder::column_major>;
@@ -31,7 +36,7 @@ struct Attention {
                          weights_at = values_at + Values::Lds::bytes;
     static constexpr int lds_bytes = weights_at + Weights::bytes;
 
-    /// Of the keys so far. The output and the totals are relative to the largest scores.
+    /// What the keys so far give. The output and the totals are relative to the largest scores.
     struct Progress {
         using Rows = wt::RowValues<Instruction, wave_rows>;
         Rows largest = Rows::filled(-__builtin_inff());

@@ -1,5 +1,5 @@
-// The emulator finds a missing barrier, with the lanes and the lines. On a GPU it would seldom
-// show.
+// The emulator finds a missing barrier, and names the lanes and the source lines that race. On a
+// GPU the fault would seldom show.
 #include <wavetile/inspection.hpp>
 #include <wavetile/tiles.hpp>
 
@@ -30,13 +30,14 @@ struct PassOn {
 };
 
 int main() {
-    const auto results = require(wt::DeviceBuffer::allocate(128 * sizeof(int)));
+    const auto results = require(wt::DeviceBuffer::allocate(PassOn<true>::threads * sizeof(int)));
     const auto inspection = require(wt::Inspection::start({.checks = true}));
 
     const wt::Status faulty = wt::launch<PassOn<false>>(results.data<int>(), 1);
     std::cout << faulty.message() << '\n';
 
     require(wt::launch<PassOn<true>>(results.data<int>(), 1));
+    // After two rounds, thread 2 has what thread 0 began with.
     const bool is_right = require(results.to_vector<int>())[2] == 0;
     return is_right && faulty.message().find("race") != std::string::npos ? 0 : 1;
 }

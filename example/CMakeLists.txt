@@ -17,6 +17,7 @@ foreach(source IN LISTS examples)
   set(program example_${name})
   add_executable(${program})
   add_dependencies(examples ${program})
+  # These instantiate no kernel, and so show that they need no GPU compiler.
   if(name MATCHES "descriptors|online|graph")
     target_sources(${program} PRIVATE ${source})
   else()
@@ -36,7 +37,8 @@ foreach(source IN LISTS examples)
     target_compile_options(${program} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
   endif()
 
-  # Those that are written for every target run on every one.
+  # Those that are written for every target run on every one. They read no --target, so a variable
+  # names it.
   if(name MATCHES "gemm_kernel|attention" AND WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")
     wavetile_register_test(${program} EVERY_TARGET LABELS example)
     foreach(target IN LISTS amd_targets nvidia_targets)

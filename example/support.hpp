@@ -22,7 +22,7 @@ T require(wt::Result<T> result) {
     return *std::move(result);
 }
 
-/// On the device.
+/// An array of f16 on the device.
 class Tensor {
 public:
     /// Random numbers from -1 to 1.

@@ -6,10 +6,12 @@ build_root=$(realpath -m "${WAVETILE_BUILD_DIR:-$root/build}")
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 cuda_home=${CUDA_PATH:-/usr/local/cuda}
 missing_packages=()
+# For CMake, if provide_hip_compiler passes over hipcc.
 hip_options=()
 # shellcheck disable=SC2034 # The scripts that source this file use them.
 {
     amd_targets=(gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201)
+    # script/cmake/KernelSources.cmake says why.
     clang_as_hip=(-x hip -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64)
     header_warnings=(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 }

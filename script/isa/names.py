@@ -6,6 +6,7 @@ An instance is spelt as by `name_of` in op/describe.hpp, from the integers that
 
 import re
 
+# Eight for the tiling, seven each for A, B and the output, and eight more.
 INSTANCE_FIELDS = 8 + 3 * 7 + 8
 BUILT_IN_NUMBERS = {"float": "f32", "double": "f64", "signed char": "i8", "int": "i32"}
 

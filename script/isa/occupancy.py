@@ -1,7 +1,7 @@
 """How a kernel's registers and LDS fill a compute unit, or RDNA's workgroup processor."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from isa.metadata import KernelMetadata
 
@@ -12,6 +12,7 @@ SIMDS = 4
 class Chip:
     # Whether VGPRs and AGPRs come from one file.
     is_unified: bool
+    # For each lane of a SIMD. A wave is given them in granules.
     registers: int
     register_granule: int
     most_waves: int
@@ -19,13 +20,29 @@ class Chip:
     wave_size: int = 64
 
 
+CDNA1 = Chip(
+    is_unified=False,
+    registers=256,
+    register_granule=4,
+    most_waves=10,
+    lds_bytes=64 * 1024,
+)
+CDNA2 = replace(CDNA1, is_unified=True, registers=512, register_granule=8, most_waves=8)
+RDNA = Chip(
+    is_unified=False,
+    registers=1536,
+    register_granule=24,
+    most_waves=16,
+    lds_bytes=128 * 1024,
+    wave_size=32,
+)
 CHIPS = {
-    "gfx908": Chip(False, 256, 4, 10, 64 * 1024),
-    "gfx90a": Chip(True, 512, 8, 8, 64 * 1024),
-    "gfx942": Chip(True, 512, 8, 8, 64 * 1024),
-    "gfx950": Chip(True, 512, 8, 8, 160 * 1024),
-    "gfx1100": Chip(False, 1536, 24, 16, 128 * 1024, wave_size=32),
-    "gfx1201": Chip(False, 1536, 24, 16, 128 * 1024, wave_size=32),
+    "gfx908": CDNA1,
+    "gfx90a": CDNA2,
+    "gfx942": CDNA2,
+    "gfx950": replace(CDNA2, lds_bytes=160 * 1024),
+    "gfx1100": RDNA,
+    "gfx1201": RDNA,
 }
 
 

@@ -25,8 +25,8 @@ faults() {
     llvm-objdump-22 --disassemble "$@" | awk -v wanted="$wanted" '
         /^[0-9a-f]+ <.*>:$/ { kernel = substr($2, 2, length($2) - 3) }
         $1 ~ /^s_swappc/ && !seen[kernel]++ { print kernel, "calls a function" }
-        $1 ~ /^v_(mfma|wmma)/ { has_mfma = 1 }
-        END { if (wanted && !has_mfma) print "no kernel has a matrix instruction" }'
+        $1 ~ /^v_(mfma|wmma)/ { has_matrix_instruction = 1 }
+        END { if (wanted && !has_matrix_instruction) print "no kernel has a matrix instruction" }'
 }
 
 for file in "${@:2}"; do

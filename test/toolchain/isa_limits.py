@@ -86,7 +86,7 @@ def judge_kernel(kernel: KernelReport, limits: Limits) -> Iterator[Finding]:
         waves < LEAST_WAVES_PER_SIMD,
     )
     if kernel.hot_loop is None:
-        yield Finding("no loop has matrix instructions", True)
+        yield Finding("no loop has matrix instructions", fails=True)
         return
     run = kernel.hot_loop.memory_run
     yield Finding(
@@ -114,7 +114,9 @@ def judge(kernels: Sequence[KernelReport]) -> Iterator[Finding]:
                 if kernel.target == target and re.fullmatch(limits.name, kernel.name)
             ]
             if not matching:
-                yield Finding(f"{subject}: no kernel is named {limits.name}", True)
+                yield Finding(
+                    f"{subject}: no kernel is named {limits.name}", fails=True
+                )
             for kernel in matching:
                 for finding in judge_kernel(kernel, limits):
                     yield Finding(f"{subject}: {finding.text}", finding.fails)

@@ -147,6 +147,25 @@ TEST(Descriptor, ConstantLengthsStayConstant) {
     EXPECT_EQ(locate(mixed, 6, 15).offset, 111);
 }
 
+/// One dimension, at the offsets 0, 1, 4, 9 and 16.
+struct SquareOffsets {
+    static constexpr int rank = 1;
+
+    template <int dimension>
+    constexpr Long length() const {
+        return 5;
+    }
+    template <class Offset, class Index>
+    constexpr Location<Offset> locate(const Array<Index, 1>& index) const {
+        return {.offset = index[0] * index[0], .is_valid = true};
+    }
+};
+
+TEST(Descriptor, TransformsApplyToAnyTypeThatMeetsTheConcept) {
+    expect_matrix(SquareOffsets{} | window<0>(2), 4, 2,
+                  [](Long position, Long tap) { return (position + tap) * (position + tap); });
+}
+
 TEST(Fold, AnUnpaddedPointwiseConvolutionIsAPlainMatrix) {
     auto matrix = detail::fold(packed(2, 5, 6, 8) | pad<1>(0, 0) | pad<2>(0, 0) | window<1>(1) |
                                window<3>(1) | merge(dims<0, 1, 3>, dims<2, 4, 5>));

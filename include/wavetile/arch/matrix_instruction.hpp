@@ -1,4 +1,4 @@
-// What the staged main loop needs of a matrix instruction, and which one each target uses.
+// What tiles need of a matrix instruction, and which one each target uses.
 #pragma once
 
 #include "wavetile/arch/fma.hpp"
@@ -8,6 +8,8 @@
 #include "wavetile/arch/wmma.hpp"
 
 namespace wavetile {
+
+namespace detail {
 
 /// How one wave holds an `m` by `n` block of sums: element `i` of a lane's `Sums` is at
 /// (`sum_row`, `sum_column`).
@@ -32,8 +34,6 @@ concept MatrixInstruction = SumLayout<T> && requires(typename T::Sums sums, int 
     Multiply{T::kind};
     bool{T::runs_on(Target{})};
 };
-
-namespace detail {
 
 template <Target target, Number Input, Multiply multiply>
 constexpr auto choose_instruction() {
@@ -73,13 +73,14 @@ constexpr auto require_matrix_core() {
 
 }  // namespace detail
 
-/// For a kernel that is of no use without matrix cores: it does not compile where they lack the
-/// type.
-template <Target target, Number Input>
-using MatrixCoreFor = decltype(detail::require_matrix_core<target, Input>());
-
-/// A target with no tf32 multiplies it as f32, which is at least as exact.
+/// The target's matrix instruction for this type, or multiply-adds if it has none. A target with no
+/// tf32 multiplies it as f32, which is at least as exact.
 template <Target target, Number Input, Multiply multiply = Multiply::matrix_core>
 using InstructionFor = decltype(detail::choose_instruction<target, Input, multiply>());
+
+/// The same for a kernel that is of no use without matrix cores: it does not compile where they
+/// lack the type.
+template <Target target, Number Input>
+using MatrixCoreFor = decltype(detail::require_matrix_core<target, Input>());
 
 }  // namespace wavetile

@@ -21,13 +21,16 @@ inline constexpr bool is_constant = false;
 template <Long number>
 inline constexpr bool is_constant<Constant<number>> = true;
 
+/// What a descriptor takes for a length, a step or an index.
 template <class T>
 concept Integer = is_constant<T> || OneOf<T, short, int, long, long long, unsigned short, unsigned,
                                           unsigned long, unsigned long long>;
 
+namespace detail {
 /// How a descriptor keeps an integer: a constant as itself, anything else in 64 bits.
 template <Integer T>
-using Extent = detail::Conditional<is_constant<T>, T, Long>;
+using Extent = Conditional<is_constant<T>, T, Long>;
+}  // namespace detail
 
 template <Long left, Long right>
 WAVETILE_HOST_DEVICE constexpr Constant<left + right> operator+(Constant<left>, Constant<right>) {

@@ -8,6 +8,7 @@
 
 namespace wavetile {
 
+/// Where one element lies, from the tensor's address.
 template <class Offset>
 struct Location {
     /// In elements. Meaningless unless `is_valid`.
@@ -16,8 +17,9 @@ struct Location {
     bool is_valid;
 };
 
-/// `length<dimension>()` is a `Constant` where it is known at compile time. `locate<Offset>(index)`
-/// computes positions in the index's integer type, and the offset in `Offset`.
+/// A map from `rank` indices to a `Location`. `length<dimension>()` is a `Constant` where it is
+/// known at compile time. `locate<Offset>(index)` computes the offset in `Offset`, and the indices
+/// on the way to it in the type of the given ones, which every dimension of the chain must fit.
 template <class T>
 concept Descriptor = requires(const T& descriptor, Array<int, T::rank> index) {
     descriptor.template length<0>();
@@ -28,16 +30,17 @@ concept Descriptor = requires(const T& descriptor, Array<int, T::rank> index) {
 template <class T>
 concept MatrixDescriptor = Descriptor<T> && (T::rank == 2 || T::rank == 3);
 
-/// A transform replaces `lower_rank` adjacent dimensions by `upper_rank` new ones. `lower` maps an
-/// index of the new ones to the old. One that can leave the tensor also has
-/// `is_valid(lower_index)`.
+/// A transform replaces `lower_rank` adjacent dimensions by `upper_rank` new ones: "lower" is
+/// nearer to memory. `length<dimension>()` is a new dimension's, and `lower` maps an index of the
+/// new ones to the old. One that can leave the tensor also has `is_valid(lower_index)`.
 template <class T>
 concept Transform = requires(const T& transform, Array<int, T::upper_rank> index) {
     transform.template length<0>();
     Array<int, T::lower_rank>{transform.lower(index)};
 };
 
-/// `length` positions, `step` apart.
+/// `length` positions, `step` apart. Every descriptor's type mentions it, which is how `<<` finds
+/// the printer in this namespace.
 template <class Length, class Step>
 struct Axis {
     Length length;
@@ -46,6 +49,7 @@ struct Axis {
 
 template <Integer Length, Integer Step>
 WAVETILE_HOST_DEVICE constexpr auto axis(Length length, Step step) {
+    using detail::Extent;
     return Axis<Extent<Length>, Extent<Step>>{static_cast<Extent<Length>>(length),
                                               static_cast<Extent<Step>>(step)};
 }
@@ -81,8 +85,7 @@ WAVETILE_HOST_DEVICE constexpr auto packed_axes(Lengths... lengths) {
                        Iota<sizeof...(Lengths)>{});
 }
 
-}  // namespace detail
-
+/// The start of every chain: the offset is the sum of each index times its axis's step.
 template <class... Axes>
 struct Strided {
     static constexpr int rank = sizeof...(Axes);
@@ -95,7 +98,7 @@ struct Strided {
 
     template <class Offset, class Index>
     WAVETILE_HOST_DEVICE constexpr Location<Offset> locate(const Array<Index, rank>& index) const {
-        return {detail::weighted_sum<Offset>(index, axes, detail::Iota<rank>{}), true};
+        return {weighted_sum<Offset>(index, axes, Iota<rank>{}), true};
     }
 };
 
@@ -142,11 +145,25 @@ struct Transformed {
     }
 };
 
-namespace detail {
 template <class... Axes>
 WAVETILE_HOST_DEVICE constexpr Strided<Axes...> strided_from(const Tuple<Axes...>& axes) {
     return {axes};
 }
+
+/// `descriptor | pad<1>(1, 1)`. `pad`, `window`, `merge` and the rest each return a step, which has
+/// `apply(descriptor)`. The steps' types are in this namespace, so callers find the operator here.
+template <Descriptor Below, class Step>
+    requires requires(const Below& below, const Step& step) { step.apply(below); }
+WAVETILE_HOST_DEVICE constexpr auto operator|(const Below& below, const Step& step) {
+    return step.apply(below);
+}
+
+template <class Described, int... dimensions>
+WAVETILE_HOST_DEVICE constexpr Array<Long, Described::rank> lengths_of(const Described& descriptor,
+                                                                       Sequence<dimensions...>) {
+    return {static_cast<Long>(descriptor.template length<dimensions>())...};
+}
+
 }  // namespace detail
 
 /// `strided(axis(rows, pitch), axis(columns, 1))`. A step of 0 broadcasts.
@@ -160,21 +177,6 @@ template <Integer... Lengths>
 WAVETILE_HOST_DEVICE constexpr auto packed(Lengths... lengths) {
     return detail::strided_from(detail::packed_axes(lengths...));
 }
-
-/// Applies `pad`, `window`, `merge` and the rest: anything with `apply(descriptor)`.
-template <Descriptor Below, class Step>
-    requires requires(const Below& below, const Step& step) { step.apply(below); }
-WAVETILE_HOST_DEVICE constexpr auto operator|(const Below& below, const Step& step) {
-    return step.apply(below);
-}
-
-namespace detail {
-template <class Described, int... dimensions>
-WAVETILE_HOST_DEVICE constexpr Array<Long, Described::rank> lengths_of(const Described& descriptor,
-                                                                       Sequence<dimensions...>) {
-    return {static_cast<Long>(descriptor.template length<dimensions>())...};
-}
-}  // namespace detail
 
 template <Descriptor Described>
 WAVETILE_HOST_DEVICE constexpr Array<Long, Described::rank> lengths(const Described& descriptor) {

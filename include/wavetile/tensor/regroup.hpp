@@ -7,16 +7,12 @@
 
 namespace wavetile {
 
-/// Dimensions to merge into one, the last one fastest.
+namespace detail {
+
 template <int... dimensions>
 struct Dims {
     static_assert(sizeof...(dimensions) > 0, "a merged dimension needs at least one part");
 };
-
-template <int... dimensions>
-inline constexpr Dims<dimensions...> dims{};
-
-namespace detail {
 
 template <int... dimensions>
 WAVETILE_HOST_DEVICE constexpr Long digit_sum(Dims<dimensions...>) {
@@ -29,16 +25,14 @@ WAVETILE_HOST_DEVICE constexpr bool uses_each_dimension_once() {
     return (... + digit_sum(Groups{})) == ((Long{1} << (4 * rank)) - 1) / 15;
 }
 
-}  // namespace detail
-
 /// `Below`, with one dimension for each of `Groups`.
 template <class Below, class... Groups>
 struct Regrouped {
-    static_assert(detail::uses_each_dimension_once<Below::rank, Groups...>(),
+    static_assert(uses_each_dimension_once<Below::rank, Groups...>(),
                   "merge and permute must name each of the descriptor's dimensions exactly once");
     static constexpr int rank = sizeof...(Groups);
     Below below;
-    /// By each run-time length that `locate` divides by.
+    /// For each of `Below`'s dimensions. `locate` needs none for the outermost of a group.
     Array<FastDivisor, Below::rank> divisors;
 
     WAVETILE_HOST_DEVICE static constexpr Regrouped of(const Below& below) {
@@ -68,8 +62,7 @@ private:
 
     template <int outermost, int... inner>
     WAVETILE_HOST_DEVICE constexpr void prepare(Dims<outermost, inner...>) {
-        // An `int` cannot index a length that is outside these limits, so the clamp changes
-        // nothing.
+        // The divisors serve only `int` indices, which no length outside these limits can have.
         ((divisors[inner] = FastDivisor::of(
               static_cast<int>(min(max<Long>(below.template length<inner>(), 1), int_max)))),
          ...);
@@ -98,8 +91,6 @@ private:
     }
 };
 
-namespace detail {
-
 template <class... Groups>
 struct ApplyRegroup {
     template <class Below>
@@ -110,7 +101,12 @@ struct ApplyRegroup {
 
 }  // namespace detail
 
-/// `merge(dims<0, 1>, dims<2>)`: each group becomes one dimension.
+/// A group of dimensions for `merge`, the last one fastest.
+template <int... dimensions>
+inline constexpr detail::Dims<dimensions...> dims{};
+
+/// `merge(dims<0, 1>, dims<2>)`: each group becomes one dimension. Every dimension must be in
+/// exactly one group.
 template <class... Groups>
 WAVETILE_HOST_DEVICE constexpr auto merge(Groups...) {
     return detail::ApplyRegroup<Groups...>{};
@@ -119,7 +115,7 @@ WAVETILE_HOST_DEVICE constexpr auto merge(Groups...) {
 /// `permute<1, 0>()`: the old dimensions, in their new order.
 template <int... order>
 WAVETILE_HOST_DEVICE constexpr auto permute() {
-    return detail::ApplyRegroup<Dims<order>...>{};
+    return detail::ApplyRegroup<detail::Dims<order>...>{};
 }
 
 }  // namespace wavetile

@@ -6,6 +6,18 @@
 
 namespace wavetile {
 
+/// Chunk `c` of row `r` lies where chunk `c ^ (r / rows_per_phase % phases)` would.
+struct SwizzlePattern {
+    /// Elements that stay together. A power of two, as is `phases`.
+    int chunk;
+    /// Adjacent rows that are shuffled alike.
+    int rows_per_phase = 1;
+    /// Different shuffles before the pattern repeats. A row holds a multiple of this many chunks.
+    int phases;
+};
+
+namespace detail {
+
 /// One dimension becomes several: lower = start + the sum of index times step.
 template <class Start, class... Axes>
 struct Embed {
@@ -21,8 +33,7 @@ struct Embed {
     template <class Index>
     WAVETILE_HOST_DEVICE constexpr Array<Index, 1> lower(
         const Array<Index, upper_rank>& index) const {
-        return {static_cast<Index>(start) +
-                detail::weighted_sum<Index>(index, axes, detail::Iota<upper_rank>{})};
+        return {static_cast<Index>(start) + weighted_sum<Index>(index, axes, Iota<upper_rank>{})};
     }
 };
 
@@ -49,15 +60,6 @@ struct Pad {
     }
 };
 
-struct SwizzlePattern {
-    /// Elements that stay together. A power of two, as is `phases`.
-    int chunk;
-    /// Adjacent rows that are shuffled alike.
-    int rows_per_phase = 1;
-    /// Different shuffles before the pattern repeats. A row holds a multiple of this many chunks.
-    int phases;
-};
-
 /// Shuffles the chunks of each row, by XOR with the row's phase, so that a column is spread over
 /// the banks of LDS.
 template <int chunk, int rows_per_phase, int phases, class Rows, class Columns>
@@ -75,12 +77,13 @@ struct Swizzle {
     template <class Index>
     WAVETILE_HOST_DEVICE constexpr Array<Index, 2> lower(const Array<Index, 2>& index) const {
         // Unsigned, so that the division is one shift.
-        const auto row = static_cast<detail::UnsignedOfSize<sizeof(Index)>>(index[0]);
+        const auto row = static_cast<UnsignedOfSize<sizeof(Index)>>(index[0]);
         return {index[0], index[1] ^ static_cast<Index>(row / rows_per_phase % phases * chunk)};
     }
 };
 
-namespace detail {
+// The steps that `operator|` applies. A pad, a window and a swizzle need lengths from the
+// descriptor below them, so they make their transform only then.
 
 template <int dimension, class Mapping>
 struct ApplyMapping {
@@ -172,6 +175,7 @@ WAVETILE_HOST_DEVICE constexpr auto unmerge(Lengths... lengths) {
 /// Adds positions that read as zero.
 template <int dimension, Integer Before, Integer After>
 WAVETILE_HOST_DEVICE constexpr auto pad(Before before, After after) {
+    using detail::Extent;
     return detail::ApplyPad<dimension, Extent<Before>, Extent<After>>{
         static_cast<Extent<Before>>(before), static_cast<Extent<After>>(after)};
 }
@@ -180,12 +184,13 @@ WAVETILE_HOST_DEVICE constexpr auto pad(Before before, After after) {
 /// it. The window must fit at least once.
 template <int dimension, Integer Taps, Integer Stride = Constant<1>, Integer Dilation = Constant<1>>
 WAVETILE_HOST_DEVICE constexpr auto window(Taps taps, Stride stride = {}, Dilation dilation = {}) {
+    using detail::Extent;
     return detail::ApplyWindow<dimension, Extent<Taps>, Extent<Stride>, Extent<Dilation>>{
         static_cast<Extent<Taps>>(taps), static_cast<Extent<Stride>>(stride),
         static_cast<Extent<Dilation>>(dilation)};
 }
 
-/// Swizzles the rows `dimension` and the columns `dimension + 1`.
+/// Shuffles the chunks of each row, for LDS. The rows are `dimension`, and the columns the next.
 template <int dimension, SwizzlePattern pattern>
 WAVETILE_HOST_DEVICE constexpr auto swizzle() {
     return detail::ApplySwizzle<dimension, pattern.chunk, pattern.rows_per_phase, pattern.phases>{};

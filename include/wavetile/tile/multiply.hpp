@@ -52,7 +52,7 @@ struct Fragments {
 /// One wave's factors for a part of its tiles' depth, in registers. Reading is apart from
 /// multiplying, so that a main loop can put other work between them. All lanes of the wave call
 /// each function together.
-template <MatrixInstruction Instruction, int m, int n, int depth>
+template <detail::MatrixInstruction Instruction, int m, int n, int depth>
 class FactorTile {
     using T = StorageOf<typename Instruction::Input>;
     using Sums = SumTile<Instruction, m, n>;
@@ -110,7 +110,7 @@ private:
 };
 
 /// `sums += a * transpose(b)`. All lanes of the wave call it together.
-template <MatrixInstruction Instruction, int m, int n, SharedTile ATile, SharedTile BTile>
+template <detail::MatrixInstruction Instruction, int m, int n, SharedTile ATile, SharedTile BTile>
 WAVETILE_DEVICE void multiply_add(SumTile<Instruction, m, n>& sums, const ATile& a, const BTile& b,
                                   CallSite caller = {}) {
     FactorTile<Instruction, m, n, ATile::columns> factors;

@@ -8,7 +8,7 @@ namespace wavetile {
 
 /// A value for each row. It is one column of blocks, all of whose columns are alike, so every lane
 /// has the values of the rows in which it holds sums.
-template <SumLayout Layout, int rows>
+template <detail::SumLayout Layout, int rows>
 using RowValues = SumTile<Layout, rows, Layout::n>;
 
 namespace detail {
@@ -39,7 +39,7 @@ WAVETILE_DEVICE Sum merge_lanes_of_row(Sum value, const auto& merge, CallSite ca
 
 /// `merge(a, b)` must not depend on the order of its arguments. All lanes of the wave call this
 /// together.
-template <SumLayout Layout, int rows, int columns>
+template <detail::SumLayout Layout, int rows, int columns>
 WAVETILE_DEVICE RowValues<Layout, rows> reduce_rows(const SumTile<Layout, rows, columns>& tile,
                                                     auto merge, CallSite caller = {}) {
     using Sum = typename Layout::Sum;
@@ -70,7 +70,7 @@ WAVETILE_DEVICE RowValues<Layout, rows> reduce_rows(const SumTile<Layout, rows, 
 
 /// `function` of the corresponding elements of the tiles. Each of `others` is as large as `first`,
 /// or is a `RowValues`.
-template <SumLayout Layout, int rows, int columns, int... other_columns>
+template <detail::SumLayout Layout, int rows, int columns, int... other_columns>
 WAVETILE_DEVICE SumTile<Layout, rows, columns> map_tiles(
     auto function, const SumTile<Layout, rows, columns>& first,
     const SumTile<Layout, rows, other_columns>&... others) {

@@ -22,7 +22,7 @@ OutputMatrix<T> output_matrix(T* data, const auto& view) {
 }
 
 /// Rounds them into a tile of the same size in LDS, from which they can be multiplied again.
-template <SumLayout Layout, int rows, int columns, SharedTile Tile>
+template <detail::SumLayout Layout, int rows, int columns, SharedTile Tile>
 WAVETILE_DEVICE void store_sums(const SumTile<Layout, rows, columns>& sums, const Tile& tile,
                                 CallSite caller = {}) {
     static_assert(Tile::rows == rows && Tile::columns == columns,
@@ -34,7 +34,7 @@ WAVETILE_DEVICE void store_sums(const SumTile<Layout, rows, columns>& sums, cons
 }
 
 /// Rounds them into a matrix with one axis to a side. Those that fall outside it are dropped.
-template <SumLayout Layout, int rows, int columns, class T>
+template <detail::SumLayout Layout, int rows, int columns, class T>
 WAVETILE_DEVICE void store_sums(const SumTile<Layout, rows, columns>& sums,
                                 const OutputMatrix<T>& matrix, int first_row, int first_column,
                                 int batch = 0, CallSite caller = {}) {

@@ -8,7 +8,7 @@ namespace wavetile {
 
 /// A grid of the instruction's blocks. Rows of blocks are `row_step` apart in the output, which is
 /// more than a block's height where a warpgroup's waves take turns.
-template <SumLayout Layout, int row_count, int column_count, int row_step = Layout::m>
+template <detail::SumLayout Layout, int row_count, int column_count, int row_step = Layout::m>
 struct SumTile {
     static_assert(row_count % Layout::m == 0 && column_count % Layout::n == 0,
                   "a wave's tile must be a whole number of matrix instructions");

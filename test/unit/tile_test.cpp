@@ -2,11 +2,7 @@
 // and wrong once it is broken on purpose.
 #include "support/device.hpp"
 #include "wavetile/reference.hpp"
-#include "wavetile/runtime/launch.hpp"
-#include "wavetile/tensor/fold.hpp"
-#include "wavetile/tile/multiply.hpp"
-#include "wavetile/tile/operand_tile.hpp"
-#include "wavetile/tile/window.hpp"
+#include "wavetile/tiles.hpp"
 
 namespace wavetile::test {
 
@@ -48,14 +44,15 @@ struct TileProduct {
 
     template <MatrixOrder order>
     WAVETILE_DEVICE static void copy(const GlobalMatrix& matrix, const Lds& lds) {
-        constexpr CopyPlan plan{tile_side, tile_depth, threads, wave_size, order, 2};
-        const detail::LaneOrigin lane = RegisterTile<T, plan>::origin_of(arch::thread_index());
-        detail::NearWindow<T, plan, detail::MatrixShape{}> window(
-            matrix, {}, {.batch = 0, .first_row = 0, .lane = lane});
-        RegisterTile<T, plan> tile;
-        window.seek(0);
-        window.load_and_advance(tile);
-        tile.store_to(lds, lane);
+        constexpr CopyPlan plan{.rows = tile_side,
+                                .columns = tile_depth,
+                                .threads = threads,
+                                .wave_size = wave_size,
+                                .order = order,
+                                .vector = 2};
+        TileLoader<T, plan> loader(matrix, /*first_row=*/0);
+        loader.load(/*step=*/0);
+        loader.store_to(lds);
     }
 };
 
@@ -124,6 +121,19 @@ TEST(Tiles, MultiplyEveryType) {
         expect_right_products<target, f16, bf16, f32, tf32, f64, i8, e4m3, e5m2, e4m3_fnuz,
                               e5m2_fnuz>();
     });
+}
+
+TEST(Tiles, TakeOnlyViewsThatTheyCanFollow) {
+    const auto is_taken = []<class View>(const View& /*view*/) {
+        return detail::PlainMatrix<View>;
+    };
+    EXPECT_TRUE(is_taken(packed(2, 8, 8) | slice<1>(7, 4, -2) | permute<0, 2, 1>()));
+    EXPECT_TRUE(is_taken(packed(64) | window<0>(8)));
+    EXPECT_FALSE(is_taken(packed(8, 8) | pad<0>(1, 1)));
+    EXPECT_FALSE(is_taken(packed(2, 4, 8) | merge(dims<1, 0>, dims<2>)));
+    EXPECT_FALSE(is_taken(packed(2, 4, 8) | merge(dims<1>, dims<0, 2>)));
+    EXPECT_FALSE(is_taken(packed(2, 3, 4, 8) | merge(dims<1, 0>, dims<2>, dims<3>)));
+    EXPECT_FALSE(is_taken(packed(8, 8) | swizzle<0, SwizzlePattern{.chunk = 2, .phases = 4}>()));
 }
 
 TEST(Tiles, AWrongLaneLayoutIsCaught) {

@@ -69,10 +69,14 @@ WAVETILE_DEVICE Word narrow_pair(float low, float high) {
 #endif
 }
 
+/// The result of arithmetic as an element to store. An integer takes 0 for a NaN.
 template <class To, class From>
 WAVETILE_DEVICE To narrow(From value) {
     if constexpr (OneOf<To, i8, i32>) {
         constexpr Long largest = (Long{1} << (8 * sizeof(To) - 1)) - 1;
+        // The limits are compared as `From`, so a `bool` or an `unsigned` would always saturate.
+        static_assert(static_cast<double>(static_cast<From>(-largest - 1)) == -largest - 1,
+                      "a value that is stored as an integer must be an int, a float or a double");
         if (value >= static_cast<From>(largest)) return static_cast<To>(largest);
         if (value <= static_cast<From>(-largest - 1)) return static_cast<To>(-largest - 1);
         if constexpr (OneOf<From, f32>) value = value == value ? __builtin_rintf(value) : 0;

@@ -14,6 +14,10 @@ namespace wavetile::arch {
 
 enum class Space { global, lds };
 
+/// Whether so many bytes are one instruction's worth, or several of the widest's.
+template <int bytes>
+inline constexpr bool is_whole_pieces = is_power_of_two(bytes) || bytes % widest_access_bytes == 0;
+
 /// What one instruction moves.
 template <int bytes>
 using Piece = Vector<Byte, bytes>;
@@ -127,6 +131,8 @@ WAVETILE_DEVICE void store_piece(void* address, const Piece<bytes>& piece, CallS
 
 template <Space space, int count, class T>
 WAVETILE_DEVICE Vector<T, count> load(const T* address, CallSite caller = {}) {
+    static_assert(is_whole_pieces<Vector<T, count>::bytes>,
+                  "a load must be of 1, 2, 4 or 8 bytes, or a multiple of 16");
     constexpr int bytes = min(Vector<T, count>::bytes, widest_access_bytes);
     Vector<T, count> vector{};
     WAVETILE_UNROLL
@@ -141,6 +147,8 @@ WAVETILE_DEVICE Vector<T, count> load(const T* address, CallSite caller = {}) {
 
 template <Space space, class T, int count>
 WAVETILE_DEVICE void store(T* address, const Vector<T, count>& vector, CallSite caller = {}) {
+    static_assert(is_whole_pieces<Vector<T, count>::bytes>,
+                  "a store must be of 1, 2, 4 or 8 bytes, or a multiple of 16");
     constexpr int bytes = min(Vector<T, count>::bytes, widest_access_bytes);
     WAVETILE_UNROLL
     for (int at = 0; at < vector.bytes; at += bytes) {

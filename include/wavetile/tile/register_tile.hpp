@@ -20,8 +20,11 @@ struct LaneOrigin {
 
 }  // namespace detail
 
+/// One lane's share of the tile, as `plan` deals it out. A `TileLoader` fills it.
 template <class T, CopyPlan plan>
 struct RegisterTile {
+    static_assert(is_power_of_two(plan.vector) && plan.vector * sizeof(T) <= widest_access_bytes,
+                  "a lane's vector must be a power of two, and at most 16 bytes");
     static_assert(plan.divides_evenly(),
                   "the tile cannot be shared evenly among the lanes that load it");
     static constexpr int rows = plan.rows;

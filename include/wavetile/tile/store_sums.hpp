@@ -9,19 +9,7 @@
 
 namespace wavetile {
 
-/// A `GlobalMatrix` to be written.
-template <class T>
-struct OutputMatrix {
-    T* data;
-    detail::MatrixMap map;
-};
-
-template <class T>
-OutputMatrix<T> output_matrix(T* data, const auto& view) {
-    return {data, global_matrix(data, view).map};
-}
-
-/// Rounds them into a tile of the same size in LDS, from which they can be multiplied again.
+/// Rounds the sums into a tile of the same size in LDS, from which they can be multiplied again.
 template <detail::SumLayout Layout, int rows, int columns, SharedTile Tile>
 WAVETILE_DEVICE void store_sums(const SumTile<Layout, rows, columns>& sums, const Tile& tile,
                                 CallSite caller = {}) {
@@ -33,7 +21,8 @@ WAVETILE_DEVICE void store_sums(const SumTile<Layout, rows, columns>& sums, cons
     });
 }
 
-/// Rounds them into a matrix with one axis to a side. Those that fall outside it are dropped.
+/// Rounds the sums into a matrix, with the tile's corner at (`first_row`, `first_column`), neither
+/// of which may be negative. Those past its last row or column are dropped.
 template <detail::SumLayout Layout, int rows, int columns, class T>
 WAVETILE_DEVICE void store_sums(const SumTile<Layout, rows, columns>& sums,
                                 const OutputMatrix<T>& matrix, int first_row, int first_column,

@@ -11,7 +11,7 @@
 #include "wavetile/arch/tma.hpp"
 #include "wavetile/arch/warp_lds.hpp"
 #include "wavetile/arch/wgmma.hpp"
-#include "wavetile/runtime/inspection.hpp"
+#include "wavetile/inspection.hpp"
 #include "wavetile/tile/multiply.hpp"
 #include "wavetile/tile/operand_tile.hpp"
 

@@ -4,7 +4,7 @@
 #include "wavetile/arch/matrix_instruction.hpp"
 #include "wavetile/arch/tma.hpp"
 #include "wavetile/arch/wgmma.hpp"
-#include "wavetile/runtime/inspection.hpp"
+#include "wavetile/inspection.hpp"
 
 namespace wavetile::test {
 namespace {

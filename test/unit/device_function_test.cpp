@@ -1,4 +1,5 @@
-// Descriptors, conversions and activations give on the device what they give on the host.
+// Descriptors, conversions and activations give on the device what they give on the host, and its
+// buffers keep to their size.
 #include <cmath>
 #include <limits>
 

@@ -23,8 +23,8 @@ WAVETILE_BUFFER_LOAD(8, "v2i32");
 WAVETILE_BUFFER_LOAD(16, "v4i32");
 #undef WAVETILE_BUFFER_LOAD
 
-/// The same in all lanes of the wave. It stays a resource as it moves, or the compiler would copy
-/// its four registers together again for each step.
+/// The base address, which all lanes of the wave share. It is kept as AMD's buffer resource, or the
+/// compiler would copy that resource's four registers together again for each step.
 class BufferBase {
 public:
     WAVETILE_DEVICE explicit BufferBase(const void* address = nullptr) {
@@ -63,7 +63,7 @@ WAVETILE_DEVICE Piece<bytes> buffer_load_piece(const BufferBase& base, Word byte
 
 #else
 
-/// The same in all lanes of the wave.
+/// The base address, which all lanes of the wave share.
 class BufferBase {
 public:
     WAVETILE_DEVICE explicit BufferBase(const void* address = nullptr)

@@ -8,8 +8,8 @@
 
 namespace wavetile::arch {
 
-/// `decode` with no comparison. Each of those would hold two of AMD's scalar registers, and a tile
-/// multiply widens dozens of elements at once.
+/// `detail::decode` for 8-bit floats, without comparisons. Each would hold two of AMD's scalar
+/// registers, and a tile multiply widens dozens of elements at once.
 template <class Format>
 WAVETILE_DEVICE float widen_8_bits(Word bits) {
     using detail::float_bias, detail::float_mantissa_bits;
@@ -18,7 +18,7 @@ WAVETILE_DEVICE float widen_8_bits(Word bits) {
     const Word magnitude = bits & 0x7F;
     const auto as_normal =
         bit_cast<float>((magnitude << (float_mantissa_bits - Format::mantissa_bits)) + rebias);
-    // A subnormal has no leading 1, and for no other is this the smaller.
+    // The second takes away the leading 1 that a subnormal lacks. Only then is it the smaller.
     const Word finite = min(bit_cast<Word>(as_normal),
                             bit_cast<Word>(2 * as_normal - bit_cast<float>(least_normal)));
     const auto ones_if_negative = [](Word difference) { return 0 - (difference >> 31); };

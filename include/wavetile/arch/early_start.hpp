@@ -12,10 +12,10 @@
 
 namespace wavetile::arch {
 
-/// Until it has ended, and its stores can be seen.
+/// Returns once the earlier launch has ended, and its stores can be seen.
 WAVETILE_DEVICE void wait_for_earlier_launch() { WAVETILE_IF_STARTS_EARLY("griddepcontrol.wait;"); }
 
-/// It starts once every block has called this, or ended.
+/// The next launch starts once every block has called this, or ended.
 WAVETILE_DEVICE void let_next_launch_start() {
     WAVETILE_IF_STARTS_EARLY("griddepcontrol.launch_dependents;");
 }

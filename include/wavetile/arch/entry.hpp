@@ -11,8 +11,10 @@
 namespace wavetile {
 
 /// Besides these, a kernel has `WAVETILE_DEVICE static void run(const Arguments&, Byte* lds)`. It
-/// may have `cluster`; `blocks_per_unit`: how many blocks must fit on a compute unit at once, which
-/// caps its registers; and `starts_early`, if it calls `arch::wait_for_earlier_launch` itself.
+/// may also have:
+/// - `blocks_per_unit`: how many blocks must fit a compute unit at once, which caps its registers;
+/// - `cluster`: how many blocks run together on Hopper, and can reach each other's LDS;
+/// - `starts_early`: true if it calls `arch::wait_for_earlier_launch` itself.
 template <class Kernel>
 concept DeviceKernel = requires {
     typename Kernel::Arguments;

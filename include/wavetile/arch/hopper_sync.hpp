@@ -18,6 +18,7 @@ struct Mbarrier {
     UnsignedLong state;
 };
 
+// The CUDA forms, further down, say what each function does.
 #if defined(WAVETILE_BACKEND_EMULATOR)
 
 inline Word lds_address(const void* pointer, CallSite caller = {}) {

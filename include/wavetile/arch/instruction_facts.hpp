@@ -52,7 +52,7 @@ WAVETILE_HOST_DEVICE constexpr bool has_wgmma(Target target) {
     return target == Target::sm_90a && OneOf<Input, f16, bf16, tf32, i8, e4m3, e5m2>;
 }
 
-/// `matrix_instruction.hpp` explains the members.
+/// An instruction's shape as a value. `matrix_instruction.hpp` explains the members.
 struct InstructionFacts {
     /// "mfma", "wmma", "mma" or "fma".
     const char* name;
@@ -63,7 +63,7 @@ struct InstructionFacts {
     int a_rows = 1;
     int b_rows = 1;
     bool is_fma = false;
-    /// Of one SIMD, on AMD.
+    /// For how long it keeps one SIMD busy, on AMD.
     int cycles = 0;
 
     constexpr bool has_shape_of(const InstructionFacts& other) const {

@@ -26,7 +26,7 @@ using Piece = Vector<Byte, bytes>;
 
 namespace emulator = detail::emulator;
 
-// Apart, and with few arguments, since every access of a kernel has a call of one.
+// Out of line and with few arguments, to save compile time: every load and store calls one.
 template <Space space, int bytes>
 [[gnu::cold]] WAVETILE_NOINLINE void inspect_load(const void* address, CallSite caller) {
     using enum emulator::Traffic;

@@ -5,8 +5,8 @@
 
 namespace wavetile::arch {
 
-/// It adds them all up, which leaves the units that compare free. Infinities of both signs may pass
-/// for a NaN.
+/// Adds the elements up, since one NaN makes the sum NaN, and adding leaves the units that compare
+/// free. Infinities of both signs give a false alarm.
 template <OneOf<f16, bf16, f32> T>
 class NanProbe {
 public:

@@ -11,7 +11,7 @@ WAVETILE_DEVICE float widen_half(Word pair, int half) {
     return widen(bit_cast<T>(static_cast<unsigned short>(pair >> 16 * half)));
 }
 
-/// Whether the low halves are equal, and the high ones. Each is a small whole number.
+/// Whether the low halves are equal, and the high ones. The halves are small integers, not floats.
 WAVETILE_DEVICE Array<bool, 2> equal_halves(Word a, Word b) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     // Only floats compare in pairs. These are subnormal ones, which the instruction keeps.

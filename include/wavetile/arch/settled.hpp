@@ -1,4 +1,5 @@
-// Hiding how a value was worked out.
+// Empty assembly statements that hide from the optimiser where a value came from. None changes a
+// result: each keeps some compiler from a choice that costs registers or time.
 #pragma once
 
 #include "wavetile/core/traits.hpp"

@@ -22,6 +22,8 @@ inline constexpr Array built_targets{sm_80, sm_90a};
 inline constexpr Array built_targets{gfx908};
 #endif
 
+}  // namespace detail
+
 /// The target that this pass of the compiler generates code for, if it is one of ours.
 #if defined(__gfx908__)
 #define WAVETILE_PASS_TARGET ::wavetile::Target::gfx908
@@ -40,8 +42,6 @@ inline constexpr Array built_targets{gfx908};
 #elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 #define WAVETILE_PASS_TARGET ::wavetile::Target::sm_80
 #endif
-
-}  // namespace detail
 
 /// In a `__global__` function of your own: the target that it is being compiled for. A host pass
 /// emits no kernel's body, so there any built target will do.

@@ -47,14 +47,14 @@ WAVETILE_DEVICE Array<Word, 4> load_matrices(const void* row) {
     return pairs;
 }
 
-/// Of 16 bytes. If it is not valid, `source` is not read and zeros arrive.
+/// Starts to copy 16 bytes. Unless `is_valid`, `source` is not read and zeros arrive.
 WAVETILE_DEVICE void start_copy_to_lds(void* destination, const void* source, bool is_valid) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(lds_address(destination)),
                  "l"(source), "r"(is_valid ? 16 : 0)
                  : "memory");
 }
 
-/// For this lane's. A barrier must follow before others read them.
+/// Waits for this lane's copies. A barrier must follow before other lanes read them.
 WAVETILE_DEVICE void wait_for_copies_to_lds() { asm volatile("cp.async.wait_all;" ::: "memory"); }
 
 #endif

@@ -1,4 +1,4 @@
-// Division by a run-time constant as a multiplication. GPUs have no integer divider.
+// Division by a much-used divisor, as a multiplication. GPUs have no integer divider.
 #pragma once
 
 #include "wavetile/core/traits.hpp"

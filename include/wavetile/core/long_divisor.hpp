@@ -1,4 +1,4 @@
-// Division of 64-bit indices by a run-time constant.
+// Division of 64-bit indices, for a divisor that is used many times.
 #pragma once
 
 #include "wavetile/core/fast_divisor.hpp"

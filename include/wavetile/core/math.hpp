@@ -47,7 +47,7 @@ WAVETILE_HOST_DEVICE constexpr bool is_power_of_two(Long value) {
     return value > 0 && (value & (value - 1)) == 0;
 }
 
-/// `0 <= index < limit`, in one comparison.
+/// `0 <= index < limit`, in one comparison. The limit must not be negative.
 template <class T>
 WAVETILE_HOST_DEVICE constexpr bool is_within(T index, T limit) {
     using Unsigned = detail::UnsignedOfSize<sizeof(T)>;
@@ -59,12 +59,13 @@ namespace detail {
 /// `a + b`, where an `int` wraps round as it does in the matrix instructions.
 template <class T>
 WAVETILE_HOST_DEVICE constexpr T add_wrapping(T a, T b) {
-    using Arithmetic = detail::Conditional<OneOf<T, int>, Word, T>;
+    using Arithmetic = Conditional<OneOf<T, int>, Word, T>;
     return static_cast<T>(static_cast<Arithmetic>(a) + static_cast<Arithmetic>(b));
 }
 
 }  // namespace detail
 
+/// A `Long`, so that lengths and offsets can be held against it before they are narrowed.
 inline constexpr Long int_max = 0x7FFFFFFF;
 
 }  // namespace wavetile

@@ -90,7 +90,8 @@ WAVETILE_HOST_DEVICE constexpr float decode(Word bits) {
 
 }  // namespace detail
 
-/// A storage type: it widens to `float` by itself, and narrows only when asked.
+/// A 16-bit or 8-bit float as it is stored. It has no arithmetic of its own: it converts to `float`
+/// implicitly, and from `float` only explicitly.
 template <class FloatFormat>
 struct NarrowFloat {
     using Format = FloatFormat;

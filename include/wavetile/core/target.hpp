@@ -20,9 +20,9 @@ struct TargetFacts {
     const char* name;
     Vendor vendor;
     int wave_size;
-    /// The most LDS (shared memory) that one block can have, and that a compute unit's blocks
-    /// share.
+    /// The most LDS (shared memory) that one block can have.
     int lds_bytes;
+    /// What all the blocks on a compute unit share.
     int lds_bytes_per_unit;
     /// 32-bit registers for all the lanes on one compute unit, and the most for one lane.
     int registers_per_unit;

@@ -41,7 +41,7 @@ using UnsignedOfSize = Conditional<
     bytes == 1, Byte,
     Conditional<bytes == 2, unsigned short, Conditional<bytes == 4, Word, UnsignedLong>>>;
 
-/// `T`, but not looked into until `On` is known.
+/// `T`, made to depend on a template's parameter, so that it is checked only when that is known.
 template <class T, class On>
 struct Dependent {
     using Type = T;

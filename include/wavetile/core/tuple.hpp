@@ -7,8 +7,8 @@ namespace wavetile {
 
 namespace detail {
 
-// Members, not base classes or [[no_unique_address]]: every compiler then lays a tuple out alike,
-// which kernel arguments need.
+// Even an empty value is a member that takes room. Compilers differ in how they overlap empty
+// ones, and a kernel's arguments must be laid out alike by all.
 template <int index, class T>
 struct TupleSlot {
     T value;

@@ -5,8 +5,8 @@
 
 namespace wavetile {
 
-/// Whole words, rather than an array of narrow elements, keep the compiler from splitting 16-bit
-/// and 8-bit values into a register each.
+/// What a lane loads or stores at once. It holds whole words: given an array of 16-bit or 8-bit
+/// elements, the compiler would spend a register on each.
 template <class T, int count>
 struct Vector {
     using Element = T;

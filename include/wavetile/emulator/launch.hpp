@@ -34,7 +34,7 @@ private:
     std::vector<std::unique_ptr<Machine>> idle_;
 };
 
-/// Sees every launch of the process before it runs.
+/// Sees every launch of the process before it runs. Inspections and captures are supervisors.
 class Supervisor {
 public:
     Supervisor() = default;
@@ -45,14 +45,14 @@ public:
         current.compare_exchange_strong(self, nullptr);
     }
 
-    /// Until it is destroyed. False if another is in charge.
+    /// It stays in charge until it is destroyed. False if another is in charge already.
     bool take_charge() {
         Supervisor* none = nullptr;
         return current.compare_exchange_strong(none, this);
     }
     static Supervisor* in_charge() { return current; }
 
-    /// If not, the launch succeeds without running.
+    /// False makes the launch succeed without running.
     virtual bool lets_run(const Launch& launch) = 0;
     /// Called on each thread that takes part. It may give null.
     virtual std::unique_ptr<Observer> make_observer() = 0;
@@ -82,6 +82,7 @@ WAVETILE_NOINLINE inline const char* run(const Launch& launch) {
     Supervisor* const supervisor = Supervisor::in_charge();
     if (supervisor != nullptr && !supervisor->lets_run(launch)) return nullptr;
     static MachinePool pool;
+    // Helpers write through the reference: by its own name, each would reach its own copy.
     static thread_local char callers_text[fault_text_bytes];
     auto& fault_text = callers_text;
 

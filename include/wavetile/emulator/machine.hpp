@@ -27,7 +27,7 @@ inline constexpr int fault_text_bytes = 1024;
 /// What is left of that after the line and the lane.
 inline constexpr int cause_bytes = 768;
 
-/// The library's own files go by the names that include them.
+/// A report names a library file as `#include` would, wherever the library is installed.
 inline const char* short_file_name(const char* file) {
     const char* library = std::strstr(file, "include/wavetile/");
     return library != nullptr ? library + std::strlen("include/") : file;
@@ -129,7 +129,8 @@ struct Block {
     Meeting barrier;
 };
 
-// A kernel that is compiled at run time has a stand-in, which leads to the program's variable.
+// The lane whose fiber this thread is on. A kernel that is compiled online must share the
+// program's variable, so it defines this macro and a stand-in that leads there.
 #if !defined(WAVETILE_BORROWS_RUNNING_LANE)
 inline thread_local Lane* running_lane = nullptr;
 #endif
@@ -231,8 +232,8 @@ public:
 
 private:
     static constexpr int lds_alignment = 1024;
-    /// Each costs two of the 65,000 mappings that Linux allows a process. Those with no guard merge
-    /// into one, and a kernel that overflows them would overflow these too.
+    /// Only this many stacks get a guard page, since each then costs two of the 65,000 mappings
+    /// that Linux allows a process. A kernel that overflows the others overflows these too.
     static constexpr std::size_t guarded_stacks = 1024;
 
     bool start_lanes(int first_block) {
@@ -274,7 +275,8 @@ private:
             lane.wave = &waves_[i / wave_size_];
             lane.wave->lanes = &lane;
             lane.thread = i % launch_.threads;
-            lane.fiber.start(stacks_[i], i * 23, run_lane);
+            // An odd multiple, so that neighbouring lanes' stacks start far apart in the cache.
+            lane.fiber.start(stacks_[i], /*stagger=*/i * 23, run_lane);
             wake(lane);
         }
         return true;

@@ -98,7 +98,8 @@ struct MmaSyncLayout {
     }
 };
 
-/// Not a lambda, which g++ would spend seconds trying to evaluate while it compiles.
+/// Two tables: exact, and with 16-bit subnormals flushed to zero, as gfx90a's matrix cores do. It
+/// is no lambda, which g++ would spend seconds trying to evaluate while it compiles.
 template <class T>
 Array<std::vector<float>, 2> decode_every_pattern() {
     constexpr Word patterns = 1U << (8 * sizeof(T));
@@ -135,6 +136,7 @@ public:
         if constexpr (is_narrow) {
             return table_[element.bits];
         } else if constexpr (OneOf<Input, tf32>) {
+            // The low 13 bits of the mantissa are dropped, not rounded.
             return bit_cast<float>(bit_cast<Word>(element) & 0xFFFFE000);
         } else {
             return element;

@@ -88,7 +88,7 @@ bool needs_inspection(const void* pointer) {
     return __builtin_expect(address % bytes != 0 || is_suspect, 0) != 0;
 }
 
-/// For a lane that is masked.
+/// Tells any observer that a masked lane took its turn in its wave's load.
 WAVETILE_NOINLINE inline void skip_global_load(Unit unit, int bytes, CallSite site) {
     Lane& lane = *running_lane;
     if (lane.observer == nullptr) return;

@@ -31,7 +31,7 @@ std::string lengths_text(const Described& descriptor, Sequence<all...>) {
     return listed({numeral(descriptor.template length<all>())...}, " x ");
 }
 
-/// Its name, and what follows the dimension.
+/// A transform prints as `name<dimension` and then `rest`.
 struct StepText {
     const char* name;
     std::string rest;

@@ -2,6 +2,7 @@
 // memory.
 #pragma once
 
+#include "wavetile/core/vector.hpp"
 #include "wavetile/picture/picture.hpp"
 #include "wavetile/tensor/descriptor.hpp"
 
@@ -32,15 +33,16 @@ Picture picture_of_lanes() {
 template <class Tile>
 Picture picture_of_banks(int banks = 32) {
     constexpr int element_bytes = sizeof(typename Tile::Element);
-    constexpr int chunk = 16 / element_bytes;
+    constexpr int chunk = widest_access_bytes / element_bytes;
+    constexpr int bank_bytes = 4, banks_per_chunk = widest_access_bytes / bank_bytes;
     Picture picture(
         "The first bank of each 16 bytes, " + detail::size_text(Tile::rows, Tile::columns),
         Tile::rows, Tile::columns / chunk);
     for (int row = 0; row < picture.rows(); ++row) {
         for (int column = 0; column < picture.columns(); ++column) {
             const int bank =
-                Tile::offset_of(row, column * chunk) * element_bytes / 4 % max(banks, 1);
-            picture.at(row, column) = {.number = bank, .group = bank / 4};
+                Tile::offset_of(row, column * chunk) * element_bytes / bank_bytes % max(banks, 1);
+            picture.at(row, column) = {.number = bank, .group = bank / banks_per_chunk};
         }
     }
     return picture;

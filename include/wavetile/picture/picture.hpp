@@ -94,7 +94,7 @@ private:
         return width;
     }
 
-    /// Pale, so that the label can be read.
+    /// Pale, so that the label can be read. A negative group has a colour too.
     static const char* colour_of(const std::optional<Cell>& cell) {
         static constexpr const char* colours[] = {"#f6b8b8", "#b5d5f5", "#f8e29a", "#bfe6b8",
                                                   "#dcc3f0", "#f9cda0", "#aee6e0", "#d9d9d9"};

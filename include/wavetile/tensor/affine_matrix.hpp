@@ -35,7 +35,8 @@ constexpr MatrixShape transposed(const MatrixShape& shape) {
 /// the coordinates that it is told.
 inline constexpr int max_companions = 7;
 
-/// A vector in the space of everything that is linear in the axes.
+/// All that a move along an axis changes: the offset, the position that each bound checks, and the
+/// companions.
 struct Displacement {
     Array<Long, 1 + max_bounds + max_companions> parts;
 
@@ -81,6 +82,7 @@ struct AffineSide {
         return product;
     }
 
+    /// Whether the position that this bound checks depends on the side's index.
     bool moves(int bound) const {
         bool any = false;
         for (const AffineAxis& axis : *this) {
@@ -118,6 +120,7 @@ struct Range {
     Long high;
 };
 
+/// A batch of matrices as the host's planner sees it. A "bound" is a padded dimension.
 struct AffineMatrix {
     /// Indexed by `Side`.
     Array<AffineSide, 3> sides;

@@ -59,6 +59,16 @@ struct AxisList {
     }
 };
 
+/// One of a descriptor's `rank` dimensions is replaced by `parts` others.
+struct Replacement {
+    int dimension;
+    int rank;
+    int parts = 1;
+    /// The part whose step is the constant 1, or -1.
+    int unit_part = 0;
+    int new_bounds = 0;
+};
+
 /// What a descriptor's type says about its fold.
 struct FoldFacts {
     bool is_affine = false;
@@ -73,11 +83,9 @@ struct FoldFacts {
         return first_axis[dimension + 1] - first_axis[dimension];
     }
 
-    /// After one dimension of `rank` is replaced by `parts` others. A merged dimension cannot be
-    /// transformed again without dividing, which is not affine.
-    /// `unit_part` is the part whose step is the constant 1, or -1.
-    constexpr FoldFacts after(int dimension, int rank, int parts, int unit_part,
-                              int new_bounds) const {
+    /// A merged dimension cannot be transformed again without dividing, which is not affine.
+    constexpr FoldFacts after(const Replacement& replacement) const {
+        const auto [dimension, rank, parts, unit_part, new_bounds] = replacement;
         if (!is_affine || axes_of(dimension) != 1 || bounds + new_bounds > max_bounds ||
             first_axis[rank] + parts - 1 > AxisList::capacity) {
             return {};
@@ -96,7 +104,8 @@ struct FoldFacts {
     }
 };
 
-/// Swizzles and users' own transforms are not affine.
+/// Each kind of descriptor that folds has a specialisation, whose `into` repeats its chain on a
+/// list. Swizzles and users' own transforms have none.
 template <class Described>
 struct Fold {
     static constexpr FoldFacts facts{};
@@ -119,7 +128,10 @@ template <class... Axes>
 struct Fold<Strided<Axes...>> {
     static constexpr FoldFacts facts =
         FoldFacts{.is_affine = true, .first_axis = {0, 1}, .unit_axis = 0}.after(
-            0, 1, sizeof...(Axes), unit_part<Axes...>(), 0);
+            {.dimension = 0,
+             .rank = 1,
+             .parts = sizeof...(Axes),
+             .unit_part = unit_part<Axes...>()});
 
     static void into(AxisList& list, const Strided<Axes...>& descriptor) {
         embed_tuple(list, 0, 0, descriptor.axes, Iota<sizeof...(Axes)>{});
@@ -129,7 +141,10 @@ struct Fold<Strided<Axes...>> {
 template <class Below, int dimension, class Start, class... Axes>
 struct Fold<Transformed<Below, dimension, Embed<Start, Axes...>>> {
     static constexpr FoldFacts facts =
-        Fold<Below>::facts.after(dimension, Below::rank, sizeof...(Axes), unit_part<Axes...>(), 0);
+        Fold<Below>::facts.after({.dimension = dimension,
+                                  .rank = Below::rank,
+                                  .parts = sizeof...(Axes),
+                                  .unit_part = unit_part<Axes...>()});
 
     static void into(AxisList& list, const auto& descriptor) {
         Fold<Below>::into(list, descriptor.below);
@@ -140,7 +155,8 @@ struct Fold<Transformed<Below, dimension, Embed<Start, Axes...>>> {
 
 template <class Below, int dimension, class... Extents>
 struct Fold<Transformed<Below, dimension, Pad<Extents...>>> {
-    static constexpr FoldFacts facts = Fold<Below>::facts.after(dimension, Below::rank, 1, 0, 1);
+    static constexpr FoldFacts facts =
+        Fold<Below>::facts.after({.dimension = dimension, .rank = Below::rank, .new_bounds = 1});
 
     static void into(AxisList& list, const auto& descriptor) {
         Fold<Below>::into(list, descriptor.below);

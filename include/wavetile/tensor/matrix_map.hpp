@@ -25,7 +25,8 @@ struct Digits {
     }
 };
 
-/// Splits a side's index into digits. Axes that the view lacks get the digit 0.
+/// Splits a side's index into digits. Axes that the view lacks get the digit 0. A "run" is one pass
+/// along the innermost axis, such as the channels of one tap of a convolution.
 struct SideIndexer {
     int length;
     /// The innermost axis's length. Its divisor is larger if each run is padded to whole tiles.

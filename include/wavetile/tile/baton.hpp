@@ -5,8 +5,8 @@
 
 namespace wavetile::detail {
 
-/// Each lane has its own copy. It must be taken once for each time that it is passed, and before it
-/// is passed again.
+/// An mbarrier, and the phase that this lane waits for next: so each lane has its own `Baton`. It
+/// must be taken once for each time that it is passed, and before it is passed again.
 class Baton {
 public:
     WAVETILE_DEVICE explicit Baton(arch::Mbarrier* barrier) : barrier_(barrier) {}

@@ -113,7 +113,8 @@ WAVETILE_DEVICE void merge_by_columns(Array<State, count>& states, int first_dis
     }
 }
 
-/// `merge_across_lanes` for one state of `members` neighbours that can all exchange registers.
+/// `merge_across_lanes` for one state of `members` neighbours that can all exchange registers. A
+/// `State` that has a member `commutes` promises the same bits in either order.
 template <class State>
 WAVETILE_DEVICE State merge_in_team(State state, int members, const auto& merge) {
     using Words = Array<Word, sizeof(State) / 4>;

@@ -6,14 +6,17 @@
 
 namespace wavetile {
 
+/// A `TileLoader`'s template argument. `picture_of_lanes` shows which lane it gives each element.
 struct CopyPlan {
+    /// The tile's size, in elements.
     int rows;
     int columns;
+    /// The lanes that share the tile: usually the whole block.
     int threads;
     int wave_size;
     /// Of the matrix in global memory. Neighbouring lanes follow its contiguous side.
     MatrixOrder order = MatrixOrder::row_major;
-    /// Adjacent elements that a lane loads at once.
+    /// Adjacent elements that a lane loads at once: a power of two, and at most 16 bytes.
     int vector = 1;
 
     WAVETILE_HOST_DEVICE constexpr bool by_rows() const { return order == MatrixOrder::row_major; }

@@ -6,7 +6,8 @@
 
 namespace wavetile {
 
-/// With rows of 128 bytes this is also the layout that TMA writes and `wgmma` reads.
+/// A view of LDS, which owns no memory. With rows of 128 bytes this is also the layout that TMA
+/// writes and `wgmma` reads.
 template <class T, int row_count, int column_count>
 class LdsTile {
 public:

@@ -1,4 +1,4 @@
-// The tile multiply of the staged main loop: one wave, operands in LDS.
+// One wave's product of two tiles in LDS.
 #pragma once
 
 #include "wavetile/arch/memory.hpp"
@@ -49,9 +49,9 @@ struct Fragments {
 
 }  // namespace detail
 
-/// One wave's factors for a part of its tiles' depth, in registers. Reading is apart from
-/// multiplying, so that a main loop can put other work between them. All lanes of the wave call
-/// each function together.
+/// `multiply_add` in two halves, so that a main loop can put other work between them: `read` takes
+/// one pass's factors from LDS into registers, and `multiply_into` uses them. All lanes of the wave
+/// call each function together.
 template <detail::MatrixInstruction Instruction, int m, int n, int depth>
 class FactorTile {
     using T = StorageOf<typename Instruction::Input>;
@@ -66,7 +66,7 @@ class FactorTile {
     using B = detail::Fragments<T, Sums::blocks_across, Instruction::b_rows, run>;
 
 public:
-    /// The parts that make up the depth.
+    /// The depth is read and multiplied in this many parts.
     static constexpr int passes = depth / (run * Instruction::depth_groups);
     /// Instructions, for each pass.
     static constexpr int read_count = A::read_count + B::read_count;

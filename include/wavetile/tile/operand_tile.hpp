@@ -10,8 +10,9 @@
 
 namespace wavetile {
 
-/// `rows_per_lane` is how many adjacent rows one lane writes: a transposing copy's vector, or 1.
-/// A tile may be some of the rows of one with `whole_rows`.
+/// A view of LDS, which owns no memory. A `TileLoader`'s `Lds` and `rows_from` fill in the last two
+/// parameters: `rows_per_lane` is how many adjacent rows one lane writes (a transposing copy's
+/// vector, or 1), and `whole_rows` is the height of the tile of which this one is a part.
 template <class T, int row_count, int column_count, int rows_per_lane = 1,
           int whole_rows = row_count>
 class OperandTile {
@@ -36,6 +37,7 @@ public:
     WAVETILE_DEVICE explicit OperandTile(Byte* memory, int first_row = 0)
         : memory_(memory), first_row_(first_row) {}
 
+    /// `count` rows from `first` on, such as one wave's share.
     template <int count>
     WAVETILE_DEVICE auto rows_from(int first) const {
         return OperandTile<T, count, columns, rows_per_lane, whole_rows>(memory_,

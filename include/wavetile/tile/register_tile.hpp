@@ -99,9 +99,9 @@ struct RegisterTile {
     }
 
 private:
-    /// Transposing lanes that write less than a chunk each can fill the banks only if those that
-    /// share a chunk write together. So they come in turn, after each `run_down` lanes that go
-    /// down.
+    /// When a transposing lane writes less than 16 bytes, `sharers` lanes fill one chunk of LDS,
+    /// and they cover the banks only if they write in the same phase. So `run_down` lanes go down
+    /// the tile, the next `run_down` take the next part of the same chunks, and so on.
     static constexpr int sharers = gcd(max(chunk_elements / write_length, 1), plan.lanes_across());
     static constexpr int run_down = sharers == 1 ? plan.lanes_down() : gcd(plan.lanes_down(), 8);
 

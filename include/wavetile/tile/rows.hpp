@@ -37,8 +37,8 @@ WAVETILE_DEVICE Sum merge_lanes_of_row(Sum value, const auto& merge, CallSite ca
 
 }  // namespace detail
 
-/// `merge(a, b)` must not depend on the order of its arguments. All lanes of the wave call this
-/// together.
+/// Folds each row into one value with `merge(a, b)`, which must not depend on the order of its
+/// arguments. All lanes of the wave call this together.
 template <detail::SumLayout Layout, int rows, int columns>
 WAVETILE_DEVICE RowValues<Layout, rows> reduce_rows(const SumTile<Layout, rows, columns>& tile,
                                                     auto merge, CallSite caller = {}) {

@@ -5,7 +5,7 @@
 
 namespace wavetile {
 
-/// `LdsTile` and `OperandTile` are such. Each aligned 16 bytes of a row must lie together.
+/// An `LdsTile` or an `OperandTile`. Each aligned 16 bytes of a row must be contiguous in LDS.
 template <class Tile>
 concept SharedTile = requires(const Tile tile, int row, int column, int further) {
     Array<int, 2>{Tile::rows, Tile::columns};

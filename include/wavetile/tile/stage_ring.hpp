@@ -5,8 +5,9 @@
 
 namespace wavetile::detail {
 
-/// Each lane has its own copy, and all go round in the same order. `sharers` blocks of a cluster
-/// fill each other's stages.
+/// One lane's position in the ring; all go round in the same order. Each stage has two mbarriers:
+/// consumers wait for `full`, and producers for `empty`. `sharers` blocks of a cluster fill each
+/// other's stages.
 template <int stages, int stage_bytes, int sharers>
 class StageRing {
 public:

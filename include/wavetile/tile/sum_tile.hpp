@@ -6,8 +6,11 @@
 
 namespace wavetile {
 
-/// A grid of the instruction's blocks. Rows of blocks are `row_step` apart in the output, which is
-/// more than a block's height where a warpgroup's waves take turns.
+/// The results of one wave's multiplies: a grid of blocks, each the size of one matrix instruction.
+/// `Layout` is that instruction, and decides which lane holds which sum.
+///
+/// Rows of blocks are `row_step` apart in the output. That is more than a block's height only under
+/// `wgmma`, where the rows of a warpgroup's waves alternate.
 template <detail::SumLayout Layout, int row_count, int column_count, int row_step = Layout::m>
 struct SumTile {
     static_assert(row_count % Layout::m == 0 && column_count % Layout::n == 0,
@@ -65,7 +68,7 @@ struct SumTile {
         }
     }
 
-    /// Where the tile's row lies in the output, from its first.
+    /// How far below the tile's first row this one lies in the output.
     WAVETILE_HOST_DEVICE static constexpr int output_row(int row) {
         return row / Layout::m * row_step + row % Layout::m;
     }

@@ -6,11 +6,13 @@
 
 namespace wavetile {
 
-/// It shows `plan.rows` rows, and goes along them in steps of `plan.columns`. Loading and storing
-/// are apart, so that a load can be in flight while the step before it is multiplied.
+/// Loads `plan.rows` rows of a matrix, `plan.columns` columns at each step. Loading and storing are
+/// separate calls, so that a load can be in flight while the step before it is multiplied.
 ///
-/// The default `Window` is for a matrix with one axis to a side. With `plan.vector` above 1, the
-/// contiguous side's length, the other's stride and the address must be whole vectors.
+/// A tile must span less than 1 GiB. With `plan.vector` above 1, the side that `plan.order` names
+/// must be contiguous, and its length, the other strides and the address must be whole vectors.
+///
+/// Only the stock kernels name a `Window`, for views with padding or with several axes to a side.
 template <class T, CopyPlan plan, class Window = detail::NearWindow<T, plan, detail::MatrixShape{}>>
 class TileLoader {
 public:
@@ -18,17 +20,18 @@ public:
     /// The layout that takes its writes with no bank conflict.
     using Lds = OperandTile<T, plan.rows, plan.columns, plan.by_rows() ? 1 : plan.vector>;
 
-    /// For the whole block. `matrix` must outlive the loader.
+    /// Every lane of the block makes one. `matrix` must outlive it.
     WAVETILE_DEVICE TileLoader(const GlobalMatrix& matrix, int first_row, int batch = 0)
         : TileLoader(matrix, detail::Affine{}, first_row, batch, arch::thread_index()) {}
 
-    /// `thread` counts from 0 within the lanes that load.
+    /// For the stock kernels. `thread` counts from 0 within the lanes that load.
     WAVETILE_DEVICE TileLoader(const GlobalMatrix& matrix, const auto& view, int first_row,
                                int batch, int thread)
         : origin_(Registers::origin_of(thread)),
           window_(matrix, view, {.batch = batch, .first_row = first_row, .lane = origin_}) {}
 
-    /// Columns past the matrix's end are zero. Rows past it hold values of no meaning.
+    /// Starts to load the columns from `step * plan.columns` on. Those past the matrix's end are
+    /// zero. Rows past it hold values of no meaning.
     WAVETILE_DEVICE void load(int step, CallSite caller = {}) {
         seek(step);
         load_next(caller);
@@ -41,6 +44,7 @@ public:
         window_.load_and_advance(tile_, caller);
     }
 
+    /// Writes what was last loaded. A barrier must follow before other lanes read it.
     WAVETILE_DEVICE void store_to(const SharedTile auto& lds, CallSite caller = {}) const {
         tile_.store_to(lds, origin_, caller);
     }

@@ -104,12 +104,12 @@ public:
 
 private:
     using Place = detail::Place<Word, shape.bounds>;
-    /// Then AMD's scalar registers could not hold all that `seek` uses.
+    /// Whether `seek` uses more of the map than AMD's scalar registers can hold at once.
     static constexpr bool is_large_map =
         shape.column_axes > 3 ||
         (shape.column_axes > 1 && !plan.by_rows() && (shape.bounds > 0 || Tile::load_count > 4));
 
-    /// Keeps a large map's arithmetic where it is written.
+    /// Opaque for a large map, so that the compiler cannot hoist `seek`'s arithmetic out of a loop.
     WAVETILE_DEVICE static int zero() { return is_large_map ? arch::fresh_zero() : 0; }
 
     const MatrixMap& map_;

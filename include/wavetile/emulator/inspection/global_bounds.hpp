@@ -1,4 +1,4 @@
-// Holds global accesses to the device's buffers.
+// Finds global accesses that fall outside every device buffer.
 #pragma once
 
 #include <algorithm>

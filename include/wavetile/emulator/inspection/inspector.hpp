@@ -1,6 +1,7 @@
 // The observer that hands a machine's events to the checks and to the counter.
 #pragma once
 
+#include <bit>
 #include <mutex>
 #include <optional>
 #include <utility>

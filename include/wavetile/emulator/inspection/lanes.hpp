@@ -20,7 +20,7 @@ struct WaveRange {
     int count;
 };
 
-/// Those that meet there with the running lane's.
+/// The waves that take part in a meeting of the running lane's.
 inline WaveRange waves_at(const Meeting& meeting) {
     const Lane& lane = *running_lane;
     const Launch& launch = machine().launch();
@@ -58,7 +58,7 @@ inline const char* verb_of(Traffic traffic) {
     return traffic == Traffic::global_load || traffic == Traffic::lds_load ? "reads" : "writes";
 }
 
-/// Empty for the units that need no instruction of their own name.
+/// Its name in reports. Empty for plain loads and stores, and for mbarriers.
 inline const char* instruction_of(Unit unit, Traffic traffic) {
     switch (unit) {
         case Unit::matrix_move: return traffic == Traffic::lds_load ? "ldmatrix" : "stmatrix";

@@ -11,6 +11,7 @@ namespace wavetile {
 /// `global_load`, `global_store`, `lds_load` or `lds_store`.
 using Traffic = detail::emulator::Traffic;
 
+/// What some loads or stores moved, and what that cost.
 struct AccessCounts {
     Long instructions = 0;
     /// Of the lanes that were not masked.
@@ -40,7 +41,7 @@ struct AccessCounts {
     }
 };
 
-/// One line's accesses of one kind.
+/// One source line's accesses of one kind.
 struct AccessStatistics {
     std::string file;
     int line = 0;
@@ -65,9 +66,9 @@ struct Statistics {
     Long blocks = 0;
     /// Block and cluster barriers, once for each block that passes one.
     Long barriers = 0;
-    /// By name.
+    /// Sorted by name.
     std::vector<MultiplyStatistics> multiplies;
-    /// By traffic, file and line.
+    /// Sorted by traffic, file and line.
     std::vector<AccessStatistics> accesses;
 
     AccessCounts total(Traffic traffic) const {

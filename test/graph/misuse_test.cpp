@@ -1,4 +1,6 @@
 // Each mistake gives an error that names the node or the tensor.
+#include <limits>
+
 #include "graph/harness.hpp"
 
 namespace wavetile::graph::test {
@@ -38,6 +40,46 @@ TEST_F(Misuse, AnOutputThatIsMarkedAfterTheErrorGetsTheIoType) {
     y->set_output(true);
     need(graph.validate());
     EXPECT_EQ(y->get_data_type(), DataType::HALF);
+}
+
+TEST_F(Misuse, AFailedValidationFillsNothingIn) {
+    const TensorPointer x = input("x", {4}, DataType::NOT_SET);
+    const TensorPointer negated = graph.pointwise(x, mode(PointwiseMode::NEG));
+    graph.pointwise(negated, input("b", {5}), mode(PointwiseMode::ADD))->set_output(true);
+    EXPECT_TRUE(is_error(graph.validate(), ErrorCode::ATTRIBUTE_NOT_SET, {"data type"}));
+    graph.set_io_data_type(DataType::DOUBLE);
+    EXPECT_TRUE(is_error(graph.validate(), invalid, {"broadcast"}));
+    x->set_dim({5});
+    ASSERT_TRUE(is_good(graph.validate()));
+    EXPECT_EQ(negated->get_dim(), Sizes{5});
+    EXPECT_EQ(graph.description().nodes[0].compute_type, DataType::DOUBLE);
+}
+
+TEST_F(Misuse, ANumberThatIsNoEnumerator) {
+    const TensorPointer x = input("x", {4});
+    const auto attributes = ReductionAttributes().set_mode(static_cast<ReductionMode>(77));
+    output(graph.reduction(x, attributes))->set_dim({1});
+    EXPECT_TRUE(is_error(graph.validate(), invalid, {"Reduction_0", "77", "NORM2"}));
+    EXPECT_TRUE(is_error(x->set_data_type(static_cast<DataType>(-1)).validate(), invalid,
+                         {"\"x\"", "-1", "HALF"}));
+    graph.set_intermediate_data_type(static_cast<DataType>(88));
+    EXPECT_TRUE(is_error(graph.validate(), invalid, {"the graph has 88"}));
+}
+
+TEST_F(Misuse, TheLargestIntegerDoesNotWrap) {
+    constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
+    EXPECT_EQ(TensorAttributes(largest).get_pass_by_value<std::int64_t>(), largest);
+    EXPECT_EQ(TensorAttributes(-7).get_pass_by_value<int>(), -7);
+}
+
+TEST_F(Misuse, CopiesWithNoMemory) {
+    DeviceMemory memory;
+    need(memory.allocate(sizeof(double)));
+    EXPECT_TRUE(is_error(memory.upload(nullptr), invalid, {"null"}));
+    EXPECT_TRUE(is_error(memory.download(nullptr), invalid, {"null"}));
+    const DeviceMemory taker = std::move(memory);
+    EXPECT_EQ(memory.bytes(), 0);  // NOLINT(bugprone-use-after-move)
+    EXPECT_EQ(taker.bytes(), sizeof(double));
 }
 
 TEST_F(Misuse, MissingPointers) {

@@ -1,3 +1,7 @@
+// Loading plugins, good and faulty, and running their plans.
+#include <algorithm>
+#include <filesystem>
+
 #include "graph/harness.hpp"
 
 namespace wavetile::graph::test {
@@ -36,6 +40,17 @@ TEST_F(Plugins, TheExampleRunsWhatItOffers) {
     need(graph.create_execution_plan_ext(example, {{"example.piece", 7}}));
     need(graph.build_plans());
     EXPECT_TRUE(Trial(graph).runs(handle));
+}
+
+TEST_F(Plugins, ADirectoryIsLoadedInTheOrderOfItsNames) {
+    namespace fs = std::filesystem;
+    // The links' order is the opposite of their targets'.
+    const auto [first, second] =
+        std::minmax({fs::canonical(EXAMPLE_PLUGIN), fs::canonical(FAULTY_PLUGIN)});
+    fs::create_symlink(second, directory / "a.so");
+    fs::create_symlink(first, directory / "b.so");
+    load({directory});
+    EXPECT_THAT(handle.loaded_plugins(), testing::ElementsAre(second, first));
 }
 
 TEST_F(Plugins, OneThatDeclinesIsNotRanked) {

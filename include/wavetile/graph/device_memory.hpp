@@ -16,7 +16,7 @@ public:
     Error allocate(std::size_t bytes);
 
     void* data() const { return memory_.get(); }
-    std::size_t bytes() const { return bytes_; }
+    std::size_t bytes() const { return memory_ ? bytes_ : 0; }
 
     /// Each waits for the stream, copies all the bytes, and has finished when it returns.
     Error upload(const void* host, Stream stream = nullptr);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -81,6 +82,12 @@ public:
     template <class T>
     std::optional<T> get_pass_by_value() const {
         if (!value_ || type_ != data_type_of<T>) return std::nullopt;
+        if constexpr (std::is_integral_v<T>) {
+            // As a `double` it may be out of range: the largest `int64_t` rounds up to 2^63.
+            using Limits = std::numeric_limits<T>;
+            if (!(*value_ < static_cast<double>(Limits::max()))) return Limits::max();
+            if (*value_ < static_cast<double>(Limits::min())) return Limits::min();
+        }
         using Wide = std::conditional_t<std::is_arithmetic_v<T>, double, float>;
         return static_cast<T>(static_cast<Wide>(*value_));
     }

@@ -13,6 +13,16 @@ Error runtime_error_of(const Status& status) {
     return status ? Error{} : Error{ErrorCode::HIPDNN_BACKEND_ERROR, status.message()};
 }
 
+Error copy_when_idle(Stream stream, Status (*copy)(void*, const void*, std::size_t), void* to,
+                     const void* from, std::size_t bytes) {
+    if (bytes == 0) return {};
+    if (to == nullptr || from == nullptr) {
+        return {ErrorCode::INVALID_VALUE, "the pointer to the host is null"};
+    }
+    WAVETILE_GRAPH_TRY(runtime_error_of(synchronize(stream)));
+    return runtime_error_of(copy(to, from, bytes));
+}
+
 }  // namespace
 
 Error DeviceMemory::allocate(std::size_t bytes) {
@@ -26,15 +36,11 @@ Error DeviceMemory::allocate(std::size_t bytes) {
 }
 
 Error DeviceMemory::upload(const void* host, Stream stream) {
-    if (bytes_ == 0) return {};
-    WAVETILE_GRAPH_TRY(runtime_error_of(synchronize(stream)));
-    return runtime_error_of(wavetile::detail::backend::upload(data(), host, bytes_));
+    return copy_when_idle(stream, wavetile::detail::backend::upload, data(), host, bytes());
 }
 
 Error DeviceMemory::download(void* host, Stream stream) const {
-    if (bytes_ == 0) return {};
-    WAVETILE_GRAPH_TRY(runtime_error_of(synchronize(stream)));
-    return runtime_error_of(wavetile::detail::backend::download(host, data(), bytes_));
+    return copy_when_idle(stream, wavetile::detail::backend::download, host, data(), bytes());
 }
 
 }  // namespace wavetile::graph

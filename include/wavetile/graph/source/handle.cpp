@@ -38,14 +38,18 @@ std::vector<std::string> plugin_paths() {
     return paths;
 }
 
-/// Each has a slash, so that the loader does not go searching for it.
-std::set<std::string> libraries_at(const std::string& given) {
+/// In the order of their names, which for a link is the link's. Each path is canonical, so that the
+/// loader does not go searching for it and no library is tried twice.
+std::vector<std::string> libraries_at(const std::string& given) {
     const std::filesystem::path path = std::filesystem::canonical(given);
     if (!is_directory(path)) return {path};
-    std::set<std::string> libraries;
+    std::set<std::filesystem::path> files;
     for (const auto& entry : std::filesystem::directory_iterator(path)) {
-        if (entry.path().extension() == ".so") libraries.insert(weakly_canonical(entry.path()));
+        if (entry.path().extension() == ".so") files.insert(entry.path());
     }
+    std::vector<std::string> libraries;
+    libraries.reserve(files.size());
+    for (const std::filesystem::path& file : files) libraries.push_back(weakly_canonical(file));
     return libraries;
 }
 

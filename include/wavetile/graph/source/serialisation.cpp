@@ -25,6 +25,11 @@ constexpr std::size_t frame_bytes = frame_mark.size() + 2 * sizeof(std::uint64_t
     fail(ErrorCode::UNSUPPORTED_GRAPH_FORMAT, fault);
 }
 
+/// Writing checks it too, so that nothing is stored that cannot be read.
+void check_length(const std::string& json) {
+    if (json.size() > most_json_bytes) malformed("the graph has more than 16 MiB");
+}
+
 template <class Enum>
 concept NamedEnum = requires { enumerators_of(Enum{}); };
 
@@ -308,7 +313,7 @@ PlanRecord plan_in(const Placed& from) {
 
 /// It stops at more depth or more objects than any valid graph has, and at a repeated key.
 Json parsed(const std::string& text) {
-    if (text.size() > most_json_bytes) malformed("the graph has more than 16 MiB");
+    check_length(text);
     constexpr int deepest = 6;
     constexpr std::size_t most_objects = 16 * most_nodes + 8;
     std::size_t objects = 0;
@@ -351,7 +356,9 @@ std::string to_json(const Description& graph, const PlanRecord* plan) {
     for (const TensorPointer& tensor : graph.tensors()) json["tensors"].push_back(encoded(*tensor));
     for (const Node& node : graph.nodes) json["nodes"].push_back(encoded(node));
     if (plan != nullptr) json["plan"] = encoded(*plan);
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+    std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+    check_length(text);
+    return text;
 }
 
 StoredGraph from_json(const std::string& text) {

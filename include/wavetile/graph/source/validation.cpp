@@ -19,11 +19,26 @@ namespace {
 /// So that the bytes of all of a graph's tensors can be added up in 64 bits.
 constexpr Long most_elements = Long{1} << 44;
 
+/// A number that was cast to an enumeration may be none of its values. It would be run as if it
+/// were some other, and be serialised as a name that cannot be read back.
+template <class... Enums>
+void check_enumerators(const std::string& owner, Enums... values) {
+    const auto check = [&](auto value) {
+        const std::string_view names = enumerators_of(value);
+        if (!listed_item(names, static_cast<int>(value)).empty()) return;
+        fail(ErrorCode::INVALID_VALUE,
+             (owner + " has " + name_of(value) + " in place of one of ").append(names));
+    };
+    (check(values), ...);
+}
+
 void check_tensor(const TensorAttributes& tensor) {
     const Sizes& dims = tensor.get_dim();
+    const std::string label = label_of(tensor);
     const auto refuse = [&](const std::string& fault, ErrorCode code = ErrorCode::INVALID_VALUE) {
-        fail(code, label_of(tensor) + ' ' + fault);
+        fail(code, label + ' ' + fault);
     };
+    check_enumerators(label, tensor.get_data_type());
     if (tensor.get_data_type() == DataType::NOT_SET) {
         refuse("has no data type, and the graph has no default", ErrorCode::ATTRIBUTE_NOT_SET);
     }
@@ -41,7 +56,6 @@ void check_tensor(const TensorAttributes& tensor) {
         refuse("has dims " + text_of(dims) + ", but strides " + text_of(tensor.get_stride()));
     }
     const TensorShape shape = shape_of(tensor);
-    const std::string label = label_of(tensor);
     if (const Status status = validate(shape, label.c_str()); !status) {
         fail(ErrorCode::INVALID_VALUE, status.message());
     }
@@ -185,6 +199,10 @@ void fill_types(const Description& graph, Node& node) {
 }
 
 void validate_node(const Node& node, const Conventions& conventions) {
+    const Parameters& given = node.parameters;
+    check_enumerators("it", node.compute_type, given.convolution_mode, given.pointwise_mode,
+                      given.reduction_mode, given.forward_phase, given.resample_mode,
+                      given.padding_mode);
     for (const auto& [slot, tensor] : node.inputs) {
         concerning([&name = slot] { return "input " + name; },
                    [&input = *tensor] { check_tensor(input); });
@@ -228,16 +246,19 @@ void validate_graph(Description& graph, const Conventions& conventions) {
                                            " nodes, but must have from 1 to " +
                                            std::to_string(most_nodes));
     }
+    check_enumerators("the graph", graph.io_type, graph.intermediate_type, graph.compute_type);
     check_uids(graph);
     sort_nodes(graph);
-    std::vector<TensorPointer> untyped = graph.tensors();
-    std::erase_if(untyped, [](const TensorPointer& tensor) {
-        return tensor->get_data_type() != DataType::NOT_SET;
-    });
+
+    const std::vector<Node> nodes_before = graph.nodes;
+    std::map<TensorPointer, TensorAttributes> tensors_before;
+    for (const TensorPointer& tensor : graph.tensors()) tensors_before.emplace(tensor, *tensor);
     const Error error = attempt([&] { complete_nodes(graph, conventions); });
     if (error.is_good()) return;
-    // The caller may now make an output of one, which must then get the I/O type.
-    for (const TensorPointer& tensor : untyped) tensor->set_data_type(DataType::NOT_SET);
+    // The caller may mend the graph and try again. What was filled in for the faulty graph would
+    // then pass for the caller's own settings.
+    graph.nodes = nodes_before;
+    for (const auto& [tensor, before] : tensors_before) *tensor = before;
     require(error);
 }
 

@@ -11,7 +11,8 @@ using Slot = const std::string&;
 
 inline constexpr std::size_t most_nodes = 4096;
 
-/// Sorts the nodes, and completes them and their tensors.
+/// Sorts the nodes, and fills in the types, dims and strides that are not set. If it fails, nothing
+/// is filled in.
 void validate_graph(Description& graph, const Conventions& conventions);
 
 /// Checks a node whose inputs are complete, and gives its outputs the dims and strides they lack.

@@ -88,6 +88,8 @@ inline hipdnnStatus_t hipdnnGetLoadedEnginePluginPaths_ext(hipdnnHandle_t handle
         *longest = needed;
     } else if (*count < loaded.size() || *longest < needed) {
         return HIPDNN_STATUS_BAD_PARAM_SIZE_INSUFFICIENT;
+    } else if (std::count(paths, paths + loaded.size(), nullptr) > 0) {
+        return HIPDNN_STATUS_BAD_PARAM_NULL_POINTER;
     } else {
         for (const std::string& path : loaded) {
             std::snprintf(*paths++, *longest, "%s", path.c_str());

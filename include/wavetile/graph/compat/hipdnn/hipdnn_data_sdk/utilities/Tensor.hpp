@@ -48,12 +48,16 @@ public:
         : Tensor(dims, generateStrides(dims, layout.strideOrder)) {}
     Tensor(Sizes dims, Sizes strides) : dims_(std::move(dims)), strides_(std::move(strides)) {
         if (dims_.size() != strides_.size()) throw std::invalid_argument("each dim needs a stride");
-        std::size_t space = 1;
+        std::int64_t space = 1;
         for (std::size_t axis = 0; axis < dims_.size(); ++axis) {
             if (dims_[axis] < 1 || strides_[axis] < 0) {
                 throw std::invalid_argument("dims must be at least 1, and strides at least 0");
             }
-            space += (dims_[axis] - 1) * strides_[axis];
+            std::int64_t reach = 0;
+            if (__builtin_mul_overflow(dims_[axis] - 1, strides_[axis], &reach) ||
+                __builtin_add_overflow(space, reach, &space)) {
+                throw std::length_error("the tensor spans more than 2^63 elements");
+            }
         }
         memory_.resize(space);
     }

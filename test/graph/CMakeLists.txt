@@ -32,6 +32,7 @@ foreach(test graph_test graph_conversions_test)
   target_compile_definitions(${test} PRIVATE
     KERNEL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache"
     FORMAT_1_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/format_1.json"
+    FORMAT_1_EVERY_NODE="${CMAKE_CURRENT_SOURCE_DIR}/format_1_every_node.json"
     EXAMPLE_PLUGIN="$<TARGET_FILE:example_plugin>"
     FAULTY_PLUGIN="$<TARGET_FILE:faulty_plugin>")
 endforeach()

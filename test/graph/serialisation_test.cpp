@@ -1,5 +1,7 @@
+// Stored graphs. Every release must open the samples of version 1, so they are never to be changed.
 #include <cctype>
 #include <limits>
+#include <set>
 
 #include "graph/harness.hpp"
 #include "support/random.hpp"
@@ -33,6 +35,51 @@ TEST_F(Serialisation, VersionOneKeepsItsMeaning) {
     EXPECT_EQ(nodes[2].tensor("epsilon")->get_pass_by_value<double>(), 0.001);
     EXPECT_EQ(nodes[3].parameters.window, (Sizes{2, 2}));
     EXPECT_EQ(nodes[3].tensor("y")->get_data_type(), DataType::HALF);
+}
+
+TEST_F(Serialisation, VersionOneKeepsEveryKey) {
+    std::string stored = wavetile::test::read_text(FORMAT_1_EVERY_NODE);
+    ASSERT_TRUE(is_good(graph.deserialize(stored)));
+    std::set<detail::NodeKind> kinds;
+    for (const detail::Node& node : graph.description().nodes) kinds.insert(node.kind);
+    EXPECT_EQ(kinds.size(), 16);
+
+    std::string written;
+    need(graph.serialize(written));
+    std::erase_if(stored, [](char letter) { return letter == ' ' || letter == '\n'; });
+    EXPECT_EQ(written, stored);
+}
+
+TEST_F(Serialisation, VersionOneKeepsItsHeaderAndItsPlan) {
+    using namespace std::string_view_literals;
+    constexpr std::string_view stored =
+        "wtgraph\n"
+        "\xb3\x02\x00\x00\x00\x00\x00\x00"
+        "\x2b\xf3\xfd\xe8\x07\xaf\x3a\xb2"
+        R"({"compute_data_type":"NOT_SET","format_version":1,)"
+        R"("intermediate_data_type":"NOT_SET","io_data_type":"NOT_SET","name":"",)"
+        R"("nodes":[{"compute_data_type":"FLOAT","inputs":{"in_0":0,"in_1":1},"name":"add",)"
+        R"("outputs":{"out_0":2},"parameters":{"operation":"ADD"},"type":"Pointwise"}],)"
+        R"("plan":{"engine":"WAVETILE_UNFUSED_ENGINE","knobs":{"global.deterministic":1},)"
+        R"("solutions":[]},"tensors":[{"alignment":16,"data_type":"FLOAT","dims":[6,50],)"
+        R"("name":"a","strides":[50,1],"uid":0,"virtual":false},{"alignment":16,)"
+        R"("data_type":"FLOAT","dims":[6,50],"name":"b","strides":[50,1],"uid":1,)"
+        R"("virtual":false},{"alignment":16,"data_type":"FLOAT","dims":[6,50],"name":"y",)"
+        R"("strides":[50,1],"uid":2,"virtual":false}]})"sv;
+    const Graph::Bytes bytes(stored.begin(), stored.end());
+    ASSERT_TRUE(is_good(graph.deserialize(&handle, bytes)));
+    EXPECT_EQ(plan_of(graph).engine, engines::unfused);
+    EXPECT_TRUE(Trial(graph).runs(handle));
+    Graph::Bytes written;
+    need(graph.serialize_compiled_plan(written));
+    EXPECT_EQ(written, bytes);
+}
+
+TEST_F(Serialisation, WhatCannotBeReadIsNotWritten) {
+    need(graph.deserialize(sample));
+    std::string json;
+    graph.set_name(std::string(16 << 20, 'a'));
+    EXPECT_TRUE(is_error(graph.serialize(json), malformed, {"16 MiB"}));
 }
 
 TEST_F(Serialisation, JsonAndBytesGoRound) {

@@ -200,7 +200,7 @@ testing::AssertionResult Trial::matches_host() {
         for (auto& [slot, values] : evaluate(node, operands)) {
             const TensorPointer tensor = node.outputs.at(slot);
             // A sum's error goes by its terms, and the largest sum stands for those.
-            const bool has_sums = node.kind != NodeKind::Pointwise;
+            const bool has_sums = node.kind != detail::NodeKind::Pointwise;
             magnitudes[tensor] = std::max(magnitude, has_sums ? largest_finite(values) : 0);
             if (tensor->get_is_virtual()) {
                 for (double& value : values.elements) {

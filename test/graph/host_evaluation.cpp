@@ -10,6 +10,8 @@ namespace wavetile::graph::test {
 
 namespace {
 
+using detail::NodeKind;
+
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 double activation(PointwiseMode mode, const detail::Parameters& given, double x) {

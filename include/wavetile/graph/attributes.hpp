@@ -86,7 +86,7 @@ template <class Derived>
 struct NormBackwardAttributes : NormAttributes<Derived> {
     WAVETILE_GRAPH_INPUT(mean)
     WAVETILE_GRAPH_INPUT(inv_variance)
-    /// Without them, they are found again from `x` and epsilon.
+    /// If they are not set, the node finds them again from `x` and epsilon.
     Derived& set_saved_mean_and_inv_variance(TensorPointer mean, TensorPointer inv_variance) {
         return set_mean(std::move(mean)).set_inv_variance(std::move(inv_variance));
     }
@@ -114,7 +114,7 @@ struct PointwiseAttributes : detail::Attributes<PointwiseAttributes> {
 
 struct ReductionAttributes : detail::Attributes<ReductionAttributes> {
     WAVETILE_GRAPH_SETTING(mode, reduction_mode)
-    /// Every reduction is, whatever this says.
+    /// It has no effect, since every reduction is deterministic.
     ReductionAttributes& set_is_deterministic(bool /*is_deterministic*/) { return *this; }
 };
 
@@ -152,7 +152,7 @@ public:
         computes_dbias_ = computes;
         return *this;
     }
-    /// A setter, as in both front ends.
+    /// A setter despite its name, as in hipDNN and cuDNN's front end.
     RMSNormBackwardAttributes& has_dbias(bool computes) { return set_compute_dbias(computes); }
     bool get_compute_dbias() const { return computes_dbias_; }
 

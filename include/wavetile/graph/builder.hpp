@@ -1,4 +1,4 @@
-// The half of a graph that adds tensors and nodes. Nothing is checked until `validate`.
+// The methods of `Graph` that add tensors and nodes. Nothing is checked until `validate`.
 #pragma once
 
 #include <array>
@@ -6,9 +6,10 @@
 
 #include "wavetile/graph/attributes.hpp"
 
-namespace wavetile::graph {
+namespace wavetile::graph::detail {
 
-/// An output that a node does not produce is null.
+/// Each node's method returns its outputs, which start virtual. One that the node does not produce
+/// is null.
 class Builder {
 public:
     using Tensor = const TensorPointer&;
@@ -61,14 +62,14 @@ public:
     TensorPointer resample_bwd(Tensor dy, const ResampleBwdAttributes& attributes,
                                Tensor index = nullptr);
 
-    /// Once validated, each node follows those that it reads from.
-    const detail::Description& description() const { return description_; }
+    /// For the library's tests and benchmarks, and not stable.
+    const Description& description() const { return description_; }
 
 protected:
-    detail::Description description_;
+    Description description_;
 
 private:
-    detail::Node& add(NodeKind kind, const detail::Node& settings, const detail::Slots& inputs);
+    Node& add(NodeKind kind, const Node& settings, const Slots& inputs);
 };
 
-}  // namespace wavetile::graph
+}  // namespace wavetile::graph::detail

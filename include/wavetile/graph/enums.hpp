@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-/// Keeps the enumerators' text, from which messages and files take their names.
+/// Declares an enumeration, and keeps the text of its enumerators for messages and files.
 #define WAVETILE_GRAPH_ENUM(Name, ...) \
     enum class Name { __VA_ARGS__ };   \
     constexpr std::string_view enumerators_of(Name /*any of them*/) { return #__VA_ARGS__; }
@@ -64,16 +64,11 @@ WAVETILE_GRAPH_ENUM(ErrorCode, OK, INVALID_VALUE, HIPDNN_BACKEND_ERROR, ATTRIBUT
                     GRAPH_EXECUTION_FAILED, HEURISTIC_QUERY_FAILED, UNSUPPORTED_GRAPH_FORMAT,
                     CUDA_API_FAILED, CUDNN_BACKEND_API_FAILED, INVALID_CUDA_DEVICE, HANDLE_ERROR,
                     NVRTC_COMPILATION_FAILED)
-
-WAVETILE_GRAPH_ENUM(NodeKind, ConvolutionFprop, ConvolutionDgrad, ConvolutionWgrad, Matmul,
-                    Pointwise, Reduction, Batchnorm, BatchnormInference,
-                    BatchnormInferenceVarianceExt, BatchnormBackward, Layernorm, LayernormBackward,
-                    RMSNorm, RMSNormBackward, ResampleFwd, ResampleBwd)
 // NOLINTEND(readability-identifier-naming)
 
 namespace detail {
 
-/// Empty if the list has no such item.
+/// An item of a list like "A, B, C", counted from 0. Empty if there is none.
 std::string_view listed_item(std::string_view list, int position);
 
 }  // namespace detail

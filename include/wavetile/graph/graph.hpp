@@ -21,7 +21,8 @@ class Planning;
 using Filters = std::vector<std::function<bool(const PlanSummary&)>>;
 }  // namespace detail
 
-/// A view of a map that has a pointer for each tensor that is not virtual and has no value.
+/// The memory for one run: a pointer for each tensor that is not virtual and has no value. It only
+/// refers to the caller's map.
 struct VariantPack {
     using ByUid = std::unordered_map<std::int64_t, void*>;
     using ByTensor = std::unordered_map<TensorPointer, void*>;
@@ -35,7 +36,7 @@ struct VariantPack {
 };
 
 /// A built graph may be executed from many threads at once, each with its own workspace.
-class Graph : public Builder {
+class Graph : public detail::Builder {
 public:
     /// An empty list stands for the default mode.
     using Modes = std::vector<HeuristicMode>;
@@ -114,12 +115,12 @@ public:
     // Plans by their place in the ranking.
 
     std::int64_t get_execution_plan_count() const;
-    /// `execute` then runs that one.
+    /// `execute` then runs that plan.
     Error build_plan_at_index(std::int64_t index);
     Error execute_plan_at_index(Handle* handle, VariantPack pointers, void* workspace,
                                 std::int64_t index) const;
     Error describe_plan_at_index(std::int64_t index, PlanSummary& summary) const;
-    /// The one that `execute` runs.
+    /// Describes the plan that `execute` runs.
     Error describe_plan(PlanSummary& summary) const;
     Error get_plan_name(std::string& name) const;
     Error get_execution_plan_engine_id(std::int64_t& id) const;
@@ -161,8 +162,10 @@ public:
     }
 
 private:
-    /// Fails if `build_operation_graph` has not seen every node. `call` is for the message, and
-    /// `is_execution` picks the code.
+    /// Whether `build_operation_graph` has seen every node.
+    bool has_operation_graph() const;
+    /// Fails without an operation graph. `call` is for the message. `is_execution` is for the code,
+    /// since hipDNN gives `execute` another than it gives the other calls.
     detail::Planning& planning(const char* call, bool is_execution = false) const;
     const PlanSummary& chosen_summary(const char* call) const;
     std::string json_text(bool holds_plan) const;

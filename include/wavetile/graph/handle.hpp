@@ -54,7 +54,7 @@ public:
     Stream stream() const { return stream_; }
     void set_stream(Stream stream) { stream_ = stream; }
 
-    /// The built-in engines', and then the plugins'.
+    /// The built-in engines come first, and then the plugins' in the order of loading.
     std::vector<std::int64_t> engine_ids() const;
     const std::vector<std::string>& loaded_plugins() const { return loaded_; }
     const std::vector<SkippedPlugin>& skipped_plugins() const { return skipped_; }

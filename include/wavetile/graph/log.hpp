@@ -1,4 +1,4 @@
-// What graphs say besides what they return.
+// The graphs' log: warnings, plans that were built, and the errors that calls return.
 #pragma once
 
 #include <functional>

@@ -10,7 +10,14 @@
 
 namespace wavetile::graph::detail {
 
-/// Each kind of node reads only its own.
+// NOLINTBEGIN(readability-identifier-naming): serialised graphs hold these names.
+WAVETILE_GRAPH_ENUM(NodeKind, ConvolutionFprop, ConvolutionDgrad, ConvolutionWgrad, Matmul,
+                    Pointwise, Reduction, Batchnorm, BatchnormInference,
+                    BatchnormInferenceVarianceExt, BatchnormBackward, Layernorm, LayernormBackward,
+                    RMSNorm, RMSNormBackward, ResampleFwd, ResampleBwd)
+// NOLINTEND(readability-identifier-naming)
+
+/// The settings of every kind of node. A node ignores those of the other kinds.
 struct Parameters {
     Sizes pre_padding{};
     Sizes post_padding{};
@@ -53,6 +60,7 @@ struct Node {
     }
 };
 
+/// A whole graph. Its nodes share their tensors with the caller.
 struct Description {
     std::string name{};
     /// For tensors and nodes that name no type.
@@ -62,11 +70,11 @@ struct Description {
     std::optional<std::int64_t> preferred_engine{};
     std::vector<Node> nodes{};
 
-    /// Each once, in the order in which the nodes name them.
+    /// Every tensor once, in the order in which the nodes name them.
     std::vector<TensorPointer> tensors() const;
 };
 
-/// Where hipDNN and cuDNN's front end differ.
+/// The defaults on which hipDNN and cuDNN's front end differ. Each compatibility layer has its own.
 struct Conventions {
     /// Convolutions, batch norm and resampling give channels last whatever their input's layout.
     bool gives_channels_last = false;
@@ -77,6 +85,7 @@ struct Conventions {
     bool bytes_hold_plan = false;
     std::int64_t first_uid = 0;
     HeuristicMode heuristic = HeuristicMode::B;
+    /// The code for a call of the life cycle that comes too early.
     ErrorCode out_of_order = ErrorCode::INVALID_VALUE;
 };
 

@@ -9,7 +9,7 @@
 
 namespace wavetile::graph {
 
-/// A tensor in memory. Those that stay in registers have none.
+/// A tensor in memory. One that stays in registers is not listed.
 struct TensorSummary {
     std::string name{};
     /// Its type and dims.
@@ -21,7 +21,7 @@ struct TensorSummary {
 struct KernelSummary {
     /// A solution's name, or the kind of layer.
     std::string name{};
-    /// Those whose work it does, or some of it.
+    /// The names of the nodes whose work it does, in whole or in part.
     std::vector<std::string> nodes{};
     /// Places in `PlanSummary::tensors`.
     std::vector<int> reads{};
@@ -36,7 +36,7 @@ struct PlanSummary {
     std::vector<KernelSummary> kernels{};
     std::vector<TensorSummary> tensors{};
     std::int64_t workspace_bytes = 0;
-    /// The most that a block of its convolutions and matmuls takes.
+    /// The most shared memory that a block of one of its convolutions or matmuls takes.
     std::int64_t lds_bytes = 0;
     /// What plans are ranked by. It is infinite for a plugin that gives none.
     double estimated_microseconds = 0;
@@ -45,7 +45,7 @@ struct PlanSummary {
     std::vector<BehaviorNote> behavior_notes{};
     std::vector<NumericalNote> numerical_notes{};
 
-    /// The engine's and the kernels'.
+    /// The engine's name, followed by the kernels'.
     std::string name() const;
     /// A line for each kernel.
     std::string to_text() const;

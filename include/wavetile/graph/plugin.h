@@ -11,13 +11,14 @@
 extern "C" {
 #endif
 
-/* It changes whenever anything in this file does. Only a plugin of the same version is loaded. */
+/* It changes whenever a declaration in this file does. Only a plugin of the same version is loaded.
+ */
 #define WAVETILE_PLUGIN_VERSION 1
 
 /* Functions return null for success, or else a sentence that lasts until the thread's next call. */
 typedef const char* WavetileFailure;
 
-/* It lasts as long as the process. */
+/* What wavetile offers a plugin. It lasts as long as the process. */
 typedef struct WavetileHost {
     /* "HIP", "CUDA" or "emulator". That says what pointers and streams are. */
     const char* backend;
@@ -28,6 +29,7 @@ typedef struct WavetileHost {
     WavetileFailure (*upload)(void* device, const void* host, size_t bytes, void* stream);
 } WavetileHost;
 
+/* An integer setting. Its range includes both ends. */
 typedef struct WavetileKnob {
     const char* id;
     const char* description;
@@ -36,7 +38,7 @@ typedef struct WavetileKnob {
     int64_t default_value;
 } WavetileKnob;
 
-/* It lasts only for the call. */
+/* A graph that an engine is asked to run. It lasts only for the call. */
 typedef struct WavetileRequest {
     /* As JSON. It is valid and sorted, and every tensor has its uid, type, dims and strides. */
     const char* graph;
@@ -63,6 +65,7 @@ typedef struct WavetileEngine {
     const WavetileKnob* knobs;
     /* Fails, with the reason, for a graph that it does not take whole. It should be quick. */
     WavetileFailure (*offer)(const WavetileRequest* request, WavetileOffer* offer);
+    /* Whatever it puts in `plan` is given to `execute` and `destroy`. */
     WavetileFailure (*build)(const WavetileRequest* request, void** plan);
     /* The tensors are those of the variant pack. */
     WavetileFailure (*execute)(const void* plan, const WavetileTensor* tensors, size_t count,

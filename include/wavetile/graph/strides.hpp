@@ -13,7 +13,8 @@ using Sizes = std::vector<std::int64_t>;
 Sizes row_major_order(std::size_t rank);
 Sizes channels_last_order(std::size_t rank);
 
-/// Where axes of length 1 leave a tie, it is channels last only if some stride shows that.
+/// Axes of length 1 can make strides tie. The order is then channels last only if some spatial
+/// stride is greater than the channels', and otherwise the later axis is the inner one.
 Sizes order_of_strides(const Sizes& strides);
 
 /// Row-major if `order` is empty. Empty if `order` does not give each axis a place of its own.

@@ -44,7 +44,7 @@ public:
     TensorAttributes& set_data_type(DataType type) { return set(type_, type); }
     TensorAttributes& set_uid(std::int64_t uid) { return set(uid_, uid); }
     TensorAttributes& clear_uid() { return set(uid_, std::nullopt); }
-    /// A virtual tensor lives in registers or in the workspace. A node's outputs start so.
+    /// A virtual tensor lives in registers or in the workspace. A node's outputs start virtual.
     TensorAttributes& set_is_virtual(bool is_virtual) { return set(is_virtual_, is_virtual); }
     TensorAttributes& set_output(bool is_output) { return set_is_virtual(!is_output); }
     /// In bytes, of the pointers that the tensor will be given.
@@ -54,6 +54,7 @@ public:
         if (!is_by_value) value_.reset();
         return set(is_by_value_, is_by_value);
     }
+    /// Makes it a scalar of this type, passed by value. The value is kept as a `double`.
     template <class T, class = IfElement<T>>
     TensorAttributes& set_value(const T& scalar) {
         if constexpr (std::is_arithmetic_v<T>) {

@@ -19,7 +19,7 @@
 #include <cuda_runtime_api.h>
 #endif
 
-namespace wavetile::graph::compat {
+namespace wavetile::graph::detail::compat {
 
 /// Unlike `wavetile::f16` it narrows without being asked, as the vendors' types do.
 template <DataType type, class Bits>
@@ -54,12 +54,12 @@ using Bfloat16 = __nv_bfloat16;
 using Bfloat16 = HostFloat<DataType::BFLOAT16, std::uint16_t>;
 #endif
 
-}  // namespace wavetile::graph::compat
+}  // namespace wavetile::graph::detail::compat
 
 namespace wavetile::graph {
 
 template <DataType type, class Bits>
-inline constexpr DataType data_type_of<compat::HostFloat<type, Bits>> = type;
+inline constexpr DataType data_type_of<detail::compat::HostFloat<type, Bits>> = type;
 #if !defined(WAVETILE_BACKEND_EMULATOR)
 template <>
 inline constexpr DataType data_type_of<__half> = DataType::HALF;
@@ -71,4 +71,4 @@ inline constexpr DataType data_type_of<__nv_bfloat16> = DataType::BFLOAT16;
 
 }  // namespace wavetile::graph
 
-using half = wavetile::graph::compat::Half;  // NOLINT(readability-identifier-naming)
+using half = wavetile::graph::detail::compat::Half;  // NOLINT(readability-identifier-naming)

@@ -1,4 +1,5 @@
-// What hipDNN and cuDNN's front end call alike. Each layer's namespaces use these two.
+// What the two compatibility layers share: the names that hipDNN and cuDNN's front end both have,
+// and the calls on handles.
 #pragma once
 
 #include <stdexcept>
@@ -9,9 +10,9 @@
 #include "wavetile/graph/log.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)
-namespace wavetile::graph::compat {
+namespace wavetile::graph::detail::compat {
 
-/// The memory utilities of both report failure so.
+/// The memory utilities of both libraries throw on failure.
 inline void throw_if_bad(const Error& error) {
     if (error.is_bad()) throw std::runtime_error(error.get_message());
 }
@@ -95,5 +96,5 @@ inline OwnedHandle owned_handle(Stream stream) {
     return owner;
 }
 
-}  // namespace wavetile::graph::compat
+}  // namespace wavetile::graph::detail::compat
 // NOLINTEND(readability-identifier-naming)

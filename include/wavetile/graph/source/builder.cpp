@@ -3,12 +3,12 @@
 #include <cctype>
 #include <set>
 
-namespace wavetile::graph {
+namespace wavetile::graph::detail {
 
 namespace {
 
 /// Gives the node a virtual output, if it is wanted.
-TensorPointer new_output(detail::Node& node, const std::string& slot, bool is_wanted = true) {
+TensorPointer new_output(Node& node, const std::string& slot, bool is_wanted = true) {
     if (!is_wanted) return nullptr;
     std::string name = node.name + "::";
     for (const char letter : slot) name += static_cast<char>(std::toupper(letter));
@@ -16,22 +16,22 @@ TensorPointer new_output(detail::Node& node, const std::string& slot, bool is_wa
                Builder::tensor(TensorAttributes().set_name(name).set_is_virtual(true));
 }
 
-Builder::Tensors<3> new_gradients(detail::Node& node, bool has_bias = true) {
+Builder::Tensors<3> new_gradients(Node& node, bool has_bias = true) {
     return {new_output(node, "dx"), new_output(node, "dscale"),
             new_output(node, "dbias", has_bias)};
 }
 
-bool is_training(const detail::Node& node) {
+bool is_training(const Node& node) {
     return node.parameters.forward_phase == NormFwdPhase::TRAINING;
 }
 
 }  // namespace
 
-std::vector<TensorPointer> detail::Description::tensors() const {
+std::vector<TensorPointer> Description::tensors() const {
     std::vector<TensorPointer> all;
     std::set<TensorPointer> seen;
-    for (const detail::Node& node : nodes) {
-        for (const detail::Slots* slots : {&node.inputs, &node.outputs}) {
+    for (const Node& node : nodes) {
+        for (const Slots* slots : {&node.inputs, &node.outputs}) {
             for (const auto& [slot, tensor] : *slots) {
                 if (seen.insert(tensor).second) all.push_back(tensor);
             }
@@ -40,9 +40,8 @@ std::vector<TensorPointer> detail::Description::tensors() const {
     return all;
 }
 
-detail::Node& Builder::add(NodeKind kind, const detail::Node& settings,
-                           const detail::Slots& inputs) {
-    detail::Node& node = description_.nodes.emplace_back(settings);
+Node& Builder::add(NodeKind kind, const Node& settings, const Slots& inputs) {
+    Node& node = description_.nodes.emplace_back(settings);
     node.kind = kind;
     if (node.name.empty()) {
         node.name = name_of(kind) + '_' + std::to_string(description_.nodes.size() - 1);
@@ -100,14 +99,14 @@ TensorPointer Builder::reduction(Tensor x, const ReductionAttributes& attributes
 }
 
 TensorPointer Builder::reduction(Tensor x, Tensor y, const ReductionAttributes& attributes) {
-    detail::Node& node = add(NodeKind::Reduction, attributes.node(), {{"x", x}});
+    Node& node = add(NodeKind::Reduction, attributes.node(), {{"x", x}});
     if (y) node.outputs["y"] = y;
     return y;
 }
 
 Builder::Tensors<5> Builder::batchnorm(Tensor x, Tensor scale, Tensor bias,
                                        const BatchnormAttributes& attributes) {
-    detail::Node& node =
+    Node& node =
         add(NodeKind::Batchnorm, attributes.node(), {{"x", x}, {"scale", scale}, {"bias", bias}});
     const bool has_running = node.tensor("prev_running_mean") &&
                              node.tensor("prev_running_variance") && node.tensor("momentum");
@@ -119,7 +118,7 @@ Builder::Tensors<5> Builder::batchnorm(Tensor x, Tensor scale, Tensor bias,
 TensorPointer Builder::batchnorm_inference(Tensor x, Tensor mean, Tensor inv_variance, Tensor scale,
                                            Tensor bias,
                                            const BatchnormInferenceAttributes& attributes) {
-    const detail::Slots inputs{
+    const Slots inputs{
         {"x", x}, {"mean", mean}, {"inv_variance", inv_variance}, {"scale", scale}, {"bias", bias}};
     return new_output(add(NodeKind::BatchnormInference, attributes.node(), inputs), "y");
 }
@@ -127,8 +126,8 @@ TensorPointer Builder::batchnorm_inference(Tensor x, Tensor mean, Tensor inv_var
 TensorPointer Builder::batchnorm_inference_variance_ext(
     Tensor x, Tensor mean, Tensor variance, Tensor scale, Tensor bias, Tensor epsilon,
     const BatchnormInferenceAttributesVarianceExt& attributes) {
-    const detail::Slots inputs{{"x", x},         {"mean", mean}, {"variance", variance},
-                               {"scale", scale}, {"bias", bias}, {"epsilon", epsilon}};
+    const Slots inputs{{"x", x},         {"mean", mean}, {"variance", variance},
+                       {"scale", scale}, {"bias", bias}, {"epsilon", epsilon}};
     return new_output(add(NodeKind::BatchnormInferenceVarianceExt, attributes.node(), inputs), "y");
 }
 
@@ -140,7 +139,7 @@ Builder::Tensors<3> Builder::batchnorm_backward(Tensor dy, Tensor x, Tensor scal
 
 Builder::Tensors<3> Builder::layernorm(Tensor x, Tensor scale, Tensor bias,
                                        const LayernormAttributes& attributes) {
-    detail::Node& node =
+    Node& node =
         add(NodeKind::Layernorm, attributes.node(), {{"x", x}, {"scale", scale}, {"bias", bias}});
     return {new_output(node, "y"), new_output(node, "mean", is_training(node)),
             new_output(node, "inv_variance", is_training(node))};
@@ -153,7 +152,7 @@ Builder::Tensors<3> Builder::layernorm_backward(Tensor dy, Tensor x, Tensor scal
 }
 
 Builder::Tensors<2> Builder::rmsnorm(Tensor x, Tensor scale, const RMSNormAttributes& attributes) {
-    detail::Node& node = add(NodeKind::RMSNorm, attributes.node(), {{"x", x}, {"scale", scale}});
+    Node& node = add(NodeKind::RMSNorm, attributes.node(), {{"x", x}, {"scale", scale}});
     return {new_output(node, "y"), new_output(node, "inv_rms", is_training(node))};
 }
 
@@ -165,7 +164,7 @@ Builder::Tensors<3> Builder::rmsnorm_backward(Tensor dy, Tensor x, Tensor scale,
 }
 
 Builder::Tensors<2> Builder::resample(Tensor x, const ResampleFwdAttributes& attributes) {
-    detail::Node& node = add(NodeKind::ResampleFwd, attributes.node(), {{"x", x}});
+    Node& node = add(NodeKind::ResampleFwd, attributes.node(), {{"x", x}});
     const bool has_index =
         attributes.get_generate_index() && attributes.get_resample_mode() == ResampleMode::MAXPOOL;
     return {new_output(node, "y"), new_output(node, "index", has_index)};
@@ -177,4 +176,4 @@ TensorPointer Builder::resample_bwd(Tensor dy, const ResampleBwdAttributes& attr
                       "dx");
 }
 
-}  // namespace wavetile::graph
+}  // namespace wavetile::graph::detail

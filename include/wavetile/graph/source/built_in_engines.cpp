@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::int64_t no_workspace_limit = std::int64_t{1} << 60;
 constexpr std::int64_t most_split_parts = 256;
-/// Only to put estimates beside those of plugins. The GPUs of the library are all near it.
+/// The cost model counts cycles, and plugins estimate microseconds. Every supported GPU has a clock
+/// near this one.
 constexpr double cycles_a_microsecond = 1700;
 
 /// A graph's kernels, and the memory between them.
@@ -99,7 +100,8 @@ public:
     }
 
     void build() override {
-        // It stands in for every tensor, and is read only as a scalar that is passed by value.
+        // There are no tensors yet, so pointers into this stand in for them, each exactly as
+        // aligned as its tensor says. Nothing is launched, and only scalars on the host are read.
         alignas(256) static Array<Byte, 256> zeros{};
         std::map<std::int64_t, int> offsets;
         for (const Value& value : cut_.program.values) {
@@ -139,7 +141,7 @@ private:
         steps_.push_back(std::move(step));
     }
 
-    /// In the summary, of those that are in memory.
+    /// The places in `summary.tensors` of the values that are in memory. It adds any that are new.
     std::vector<int> places_of(const std::vector<ValueId>& ids) {
         std::vector<int> places;
         for (const ValueId id : ids) {
@@ -151,7 +153,7 @@ private:
             const Sizes dims(value.shape.lengths.begin(),
                              value.shape.lengths.begin() + value.shape.rank);
             summary.tensors.push_back({.name = value.name,
-                                       .form = name_of(value.type) + ' ' + text_of(dims),
+                                       .form = form_of(value.type, dims),
                                        .workspace_offset = cut_.layout.offsets[id]});
         }
         return places;
@@ -164,20 +166,20 @@ private:
 
 class KernelEngine final : public Engine {
 public:
-    struct Habits {
+    struct Settings {
         const char* name;
         bool fuses = true;
         bool takes_general_kernel = false;
         int plan_count = 1;
     };
 
-    explicit KernelEngine(const Habits& habits) : habits_(habits) {}
+    explicit KernelEngine(const Settings& settings) : settings_(settings) {}
 
-    std::string name() const override { return habits_.name; }
-    int plan_count() const override { return habits_.plan_count; }
+    std::string name() const override { return settings_.name; }
+    int plan_count() const override { return settings_.plan_count; }
 
     std::vector<Knob> knobs(const FrozenGraph& graph) const override {
-        const CutGraph cut(graph, habits_.fuses);
+        const CutGraph cut(graph, settings_.fuses);
         std::vector<Knob> all;
         const auto add = [&](const char* id, const char* description, std::int64_t least,
                              std::int64_t most, std::int64_t usual) {
@@ -187,7 +189,7 @@ public:
             cut.layout.bytes, max<Long>(no_workspace_limit, cut.layout.bytes), no_workspace_limit);
         add(knobs::deterministic,
             "1 lets no timing pick a kernel, so that every process gets the same bits", 0, 1, 0);
-        if (habits_.takes_general_kernel) return all;
+        if (settings_.takes_general_kernel) return all;
         add(knobs::benchmarking,
             "1 times the kernels of a product that has no stored result, and stores the fastest", 0,
             1, 0);
@@ -218,7 +220,7 @@ public:
         const bool is_reproducible = integer_knob(values, knobs::deterministic, 0) != 0;
         ProductChoices choices{
             .split_parts = static_cast<int>(integer_knob(values, knobs::split_k, 0)),
-            .takes_general_kernel = habits_.takes_general_kernel,
+            .takes_general_kernel = settings_.takes_general_kernel,
             .tunes = integer_knob(values, knobs::benchmarking, 0) != 0,
             .uses_stored_result = request.uses_stored_results && !is_reproducible,
             .rank = request.rank};
@@ -230,18 +232,18 @@ public:
         if (values.contains(knobs::instance)) {
             choices.instance = std::get<std::string>(values.at(knobs::instance));
         }
-        return std::make_unique<KernelPlan>(graph, habits_.fuses, request, choices);
+        return std::make_unique<KernelPlan>(graph, settings_.fuses, request, choices);
     }
 
 private:
-    Habits habits_;
+    Settings settings_;
 };
 
 }  // namespace
 
 const Engines& built_in_engines() {
-    const auto make = [](const KernelEngine::Habits& habits) {
-        return std::make_shared<KernelEngine>(habits);
+    const auto make = [](const KernelEngine::Settings& settings) {
+        return std::make_shared<KernelEngine>(settings);
     };
     // Never destroyed, so that a handle may be made while the program ends.
     static const auto* const all =

@@ -35,7 +35,7 @@ inline const char* stored_name(DataType type) {
     return name;
 }
 
-/// Only a formula can read or write it.
+/// Kernels take its bytes for signed ones, so only a formula can read or write it.
 inline bool is_stored_as_int8(DataType type) {
     return type == DataType::UINT8 || type == DataType::BOOLEAN;
 }

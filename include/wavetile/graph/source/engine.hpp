@@ -1,4 +1,4 @@
-// What the built-in engines and the plugins' have in common.
+// The interface of an engine, whether it is built in or a plugin's.
 #pragma once
 
 #include <map>
@@ -14,7 +14,7 @@
 
 namespace wavetile::graph::detail {
 
-/// Valid, with its uids, and with tensors of its own that nothing changes.
+/// A valid graph with its uids. It has copies of the caller's tensors, so nothing changes it.
 using FrozenGraph = std::shared_ptr<const Description>;
 
 using KnobValues = std::map<std::string, KnobValueVariant>;
@@ -38,26 +38,28 @@ struct PlanRequest {
     std::optional<std::int64_t> wanted_workspace{};
 };
 
+/// Gives the variant pack's pointer for a uid. It is never null.
+using Pointers = FunctionRef<void*(std::int64_t)>;
+
+/// One engine's way to run a graph. Its functions throw a `Failure`.
 class ExecutionPlan {
 public:
     virtual ~ExecutionPlan() = default;
 
     virtual void build() = 0;
-    /// `pointers` gives the variant pack's for a uid. None of them is null.
-    virtual void execute(FunctionRef<void*(std::int64_t)> pointers, void* workspace,
-                         Stream stream) const = 0;
+    virtual void execute(Pointers pointers, void* workspace, Stream stream) const = 0;
 
     PlanSummary summary;
     PlanRecord record;
 };
 
-/// Its functions fail with the reason if it cannot run the graph.
+/// Makes plans. If it cannot run a graph, its functions throw a `Failure` with the reason.
 class Engine {
 public:
     virtual ~Engine() = default;
 
     virtual std::string name() const = 0;
-    /// How many ranks are worth asking for.
+    /// How many plans it offers for a graph: see `PlanRequest::rank`.
     virtual int plan_count() const { return 1; }
     virtual std::vector<Knob> knobs(const FrozenGraph& graph) const = 0;
     /// Compiles nothing, unless the knobs ask for benchmarking.

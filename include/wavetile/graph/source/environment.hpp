@@ -7,7 +7,8 @@
 
 namespace wavetile::graph::detail {
 
-/// Some name code to load or files to write, so a privileged process sees none of them.
+/// The value of the first that is set. Some of them name code to load or files to write, so a
+/// privileged process sees none.
 inline std::string first_variable(std::initializer_list<const char*> names) {
     for (const char* name : names) {
         const char* value = secure_getenv(name);

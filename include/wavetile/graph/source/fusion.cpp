@@ -1,10 +1,12 @@
 // Decides which values go to memory. Each formula is then part of the kernels of the stored values
 // that it leads to.
+#include "wavetile/graph/source/fusion.hpp"
+
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "wavetile/graph/source/product_forms.hpp"
-#include "wavetile/graph/source/program.hpp"
 #include "wavetile/kernel/layer_jobs.hpp"
 
 namespace wavetile::graph::detail {
@@ -72,7 +74,8 @@ private:
                !std::ranges::all_of(readers_[id], is_formula);
     }
 
-    /// Lists what these formulas read. Their addresses are in the program's order.
+    /// Makes a kernel of these formulas, and lists what they read. The set is in the program's
+    /// order, since its pointers are into one vector.
     Kernel kernel_from(const std::set<const Operation*>& formulas, std::vector<ValueId> outputs,
                        const Operation* anchor) const {
         Kernel kernel{.anchor = anchor,
@@ -88,7 +91,7 @@ private:
         return kernel;
     }
 
-    /// All the formulas between stored values and these.
+    /// The kernel that computes these outputs from values that are stored.
     Kernel kernel_for(const std::vector<ValueId>& outputs,
                       const Operation* anchor = nullptr) const {
         std::set<const Operation*> formulas;
@@ -150,7 +153,8 @@ private:
         products_[best->outputs[0]] = &product;
     }
 
-    /// False once every kernel fits.
+    /// Cuts each kernel that is too large, by storing what one of its formulas reads. False once
+    /// every kernel fits.
     bool store_inputs_of_large_kernels() {
         bool has_changed = false;
         for (const Operation& operation : operations_) {
@@ -167,9 +171,9 @@ private:
     /// saves a launch without scattering the stores.
     bool joins_earlier_kernel(const Kernel& alone) {
         const ValueId output = alone.outputs[0];
-        constexpr int reach = 16;
+        constexpr int kernels_to_search = 16;
         const int count = static_cast<int>(kernels_.size());
-        for (int index = count - 1; index >= max(count - reach, 0); --index) {
+        for (int index = count - 1; index >= max(count - kernels_to_search, 0); --index) {
             const Kernel& earlier = kernels_[index];
             if (earlier.anchor != nullptr ||
                 !has_same_lengths(values_[earlier.outputs[0]].shape, values_[output].shape)) {
@@ -210,8 +214,9 @@ private:
     std::vector<const Operation*> writers_;
     std::vector<std::vector<const Operation*>> readers_;
     std::vector<bool> is_stored_;
-    /// The one whose epilogue stores it.
+    /// The product whose epilogue stores the value, if any.
     std::vector<const Operation*> products_;
+    /// The place in `kernels_` of the kernel that stores the value, or -1.
     std::vector<int> kernel_of_;
 
     std::set<const Operation*> in_epilogues_;

@@ -1,3 +1,14 @@
+// The public calls of `Graph`. Behind them a graph goes through these stages:
+//
+//   validation.hpp  sorts and checks the nodes, and fills in types, dims and strides
+//   planning.hpp    asks each engine (engine.hpp) for plans, ranks them, and runs the chosen one
+//
+// A built-in engine makes a plan like this:
+//
+//   program.hpp           turns the nodes into operations that each suit a kernel
+//   fusion.hpp            groups the operations into kernels
+//   workspace_layout.hpp  places the values that pass from one kernel to another
+//   step.hpp              binds each kernel to one of the library's operations
 #include "wavetile/graph/graph.hpp"
 
 #include <algorithm>
@@ -61,9 +72,13 @@ Graph& Graph::set_compute_data_type(DataType type) {
     return *this;
 }
 
+bool Graph::has_operation_graph() const {
+    return planning_ && planning_->graph().nodes.size() == description_.nodes.size();
+}
+
 detail::Planning& Graph::planning(const char* call, bool is_execution) const {
+    if (has_operation_graph()) return *planning_;
     const std::size_t seen = planning_ ? planning_->graph().nodes.size() : 0;
-    if (planning_ && seen == description_.nodes.size()) return *planning_;
     std::string message = call + std::string(" needs build_operation_graph first");
     if (seen < description_.nodes.size()) {
         message += ", which has not seen " + detail::label_of(description_.nodes[seen]);
@@ -138,9 +153,7 @@ Error Graph::get_ranked_engine_ids(std::vector<std::int64_t>& ids, const Modes& 
 }
 
 Error Graph::is_supported_ext(Handle* handle, const Modes& modes) {
-    if (!planning_ || planning_->graph().nodes.size() != description_.nodes.size()) {
-        WAVETILE_GRAPH_TRY(build_operation_graph(handle));
-    }
+    if (!has_operation_graph()) WAVETILE_GRAPH_TRY(build_operation_graph(handle));
     std::vector<std::int64_t> ids;
     return get_ranked_engine_ids(ids, modes);
 }

@@ -331,7 +331,7 @@ private:
         settle("y", kept, channels_last_order(kept.size()));
     }
 
-    /// What all the norms share.
+    /// The rules that all the norms share, given the dims of their parameters and statistics.
     void norm(const Sizes& parameters, const Sizes& statistics, const Sizes& output_order) const {
         for (const char* slot : {"epsilon", "momentum"}) {
             if (!has(slot)) continue;

@@ -17,6 +17,11 @@ inline std::string text_of(const Sizes& sizes) {
     return text + ']';
 }
 
+/// Such as "HALF [2, 8]".
+inline std::string form_of(DataType type, const Sizes& dims) {
+    return name_of(type) + ' ' + text_of(dims);
+}
+
 inline std::string label_of(const Node& node) { return "node " + in_quotes(node.name); }
 
 inline std::string label_of(const TensorAttributes& tensor) {

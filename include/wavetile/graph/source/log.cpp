@@ -24,6 +24,7 @@ LogSink& log_sink() {
     return *sink;
 }
 
+/// "info", "warn", "error" or "off". Empty if the level is unset or unknown.
 std::string level_in_environment() {
     std::string level = detail::first_variable({"WAVETILE_GRAPH_LOG_LEVEL", "HIPDNN_LOG_LEVEL"});
     if (level == "warning") return "warn";

@@ -5,6 +5,9 @@ namespace wavetile::graph::detail {
 
 namespace {
 
+/// For a backward norm that has neither saved statistics nor an epsilon.
+constexpr double default_epsilon = 1e-5;
+
 struct NormStatistics {
     ValueId mean;
     ValueId inverse_deviation;
@@ -20,10 +23,10 @@ ValueId batch_statistics(ProgramBuilder& program, ValueId x, const NormStatistic
         {.kind = OperationKind::moments, .inputs = {x}, .outputs = {found.mean, variance}});
     const auto count =
         static_cast<double>(program.shape(x).size()) / static_cast<double>(channels.size());
-    program.formula(
-        "arch::reciprocal_root(a * b + c)",
-        {variance, program.constant((count - 1) / count), program.or_constant("epsilon", 1e-5)},
-        found.inverse_deviation);
+    program.formula("arch::reciprocal_root(a * b + c)",
+                    {variance, program.constant((count - 1) / count),
+                     program.or_constant("epsilon", default_epsilon)},
+                    found.inverse_deviation);
     return variance;
 }
 
@@ -34,13 +37,15 @@ ValueId own_statistic(ProgramBuilder& program, Slot slot, const TensorShape& for
                                                        : program.temporary(DataType::FLOAT, form);
 }
 
+/// Converts a statistic to the caller's tensor, unless it is that tensor already.
 void hand_over(ProgramBuilder& program, ValueId statistic, Slot slot) {
     if (program.id(slot) != no_value && program.id(slot) != statistic) {
         program.formula("a", {statistic}, program.id(slot));
     }
 }
 
-/// In passes of their own, for when the norm's kernel cannot find them.
+/// Finds the statistics in passes of their own. The norms' kernels take no epsilon that is on the
+/// device, and the backward ones need saved statistics.
 NormStatistics layer_statistics(ProgramBuilder& program, bool is_centred) {
     const ValueId x = program.id("x");
     const TensorShape groups = program.shape(x).reduced(normalised_axes(program.node()));
@@ -53,7 +58,8 @@ NormStatistics layer_statistics(ProgramBuilder& program, bool is_centred) {
     const ValueId variance = program.temporary(DataType::FLOAT, groups);
     program.reduce(Reduction::mean, squares, variance);
     program.formula("arch::reciprocal_root(a + b)",
-                    {variance, program.or_constant("epsilon", 1e-5)}, found.inverse_deviation);
+                    {variance, program.or_constant("epsilon", default_epsilon)},
+                    found.inverse_deviation);
     return found;
 }
 

@@ -35,7 +35,7 @@ public:
 
     std::int64_t plan_count() const { return std::ssize(candidates_); }
     const ExecutionPlan& plan_at(std::int64_t index) const;
-    /// Those that no filter rejects. There is at least one.
+    /// The indices of the plans that no filter rejects. It fails if there is none.
     std::vector<std::int64_t> allowed(const Filters& filters, const char* call) const;
     void build(const Filters& filters, BuildPlanPolicy policy);
     void choose(std::int64_t index, const Filters& filters);
@@ -59,9 +59,9 @@ private:
     FrozenGraph graph_;
     Engines engines_;
     Conventions conventions_;
-    /// The caller's own, which may be the keys of a variant pack.
+    /// The caller's tensors by uid. They may be the keys of a variant pack.
     std::unordered_map<std::int64_t, TensorPointer> originals_;
-    /// Of the frozen graph.
+    /// The frozen graph's tensors that need a pointer.
     std::vector<TensorPointer> variant_pack_tensors_;
     std::vector<Candidate> candidates_;
     std::optional<std::int64_t> chosen_;

@@ -76,8 +76,7 @@ public:
         built_ = plan;
     }
 
-    void execute(FunctionRef<void*(std::int64_t)> pointers, void* workspace,
-                 Stream stream) const override {
+    void execute(Pointers pointers, void* workspace, Stream stream) const override {
         std::vector<WavetileTensor> tensors = tensors_;
         for (WavetileTensor& tensor : tensors) tensor.data = pointers(tensor.uid);
         check(engine_.execute(*built_, tensors.data(), tensors.size(), workspace, stream),
@@ -107,7 +106,7 @@ private:
             tensors_.push_back({.uid = tensor->get_uid(), .data = nullptr});
             summary.tensors.push_back(
                 {.name = tensor->get_name(),
-                 .form = name_of(tensor->get_data_type()) + ' ' + text_of(tensor->get_dim())});
+                 .form = form_of(tensor->get_data_type(), tensor->get_dim())});
         }
     }
 
@@ -147,7 +146,7 @@ public:
     std::string name() const override { return engine_.name; }
 
     std::vector<Knob> knobs(const FrozenGraph& graph) const override {
-        plan(graph, {});
+        plan(graph, {});  // It fails if the engine declines the graph.
         return knobs_;
     }
 

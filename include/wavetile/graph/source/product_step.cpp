@@ -195,7 +195,7 @@ private:
         return tensors;
     }
 
-    /// What has been measured, as far as the choices ask for it.
+    /// The stored result or else the winner of a search, as far as the choices allow each.
     std::optional<Solution> measured(const ProductChoices& choices) const {
         if (!choices.uses_stored_result) return std::nullopt;
         if (auto stored = operation_.stored_solution(options_)) return stored;
@@ -222,7 +222,8 @@ private:
         std::vector<Solution> ranking;
         if (options.split == Split::automatic && choices.instance.empty()) {
             if (auto fastest = measured(choices)) {
-                // Times and estimates do not compare, but it is known to be no slower than these.
+                // Plans are ranked by estimates, with which a time does not compare. The winner is
+                // no slower than any other solution, so it takes the best estimate.
                 fastest->estimated_cycles = all.taking.front().estimated_cycles;
                 ranking.push_back(*std::move(fastest));
             }

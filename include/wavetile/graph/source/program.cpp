@@ -52,7 +52,8 @@ void write_pointwise(ProgramBuilder& program) {
     program.formula(formula_of(program.node()), inputs, program.id("out_0"));
 }
 
-/// What the kernel keeps a winner's place in.
+/// The type in which the kernel keeps each winner's place. It fails if the caller's type cannot
+/// hold every place exactly.
 DataType index_type(ProgramBuilder& program) {
     Long taps = 1;
     for (const Long length : program.node().parameters.window) taps *= length;
@@ -83,7 +84,7 @@ void write_resample(ProgramBuilder& program) {
     ValueId index = program.id("index");
     ValueId input = program.read_as(given, program.layer_type({given}));
     if (!is_forward && index != no_value) {
-        // The kernel finds both at one offset.
+        // The kernel reads the gradient and the index at the same offset, so they must lie alike.
         input = program.read_as(input, program.type(input), program.shape(input).repacked());
         index = program.read_as(index, index_type(program), program.shape(input));
     }

@@ -1,8 +1,7 @@
 // A graph as the planner sees it: operations that each suit a kernel, with any conversions spelled
-// out, and then those operations cut into kernels.
+// out.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,16 +13,17 @@ namespace wavetile::graph::detail {
 
 enum class Storage {
     caller,      ///< On the device, and in the variant pack.
-    workspace,   ///< Or only in registers.
-    constant,    ///< Passed by value.
+    workspace,   ///< In the workspace, or only in registers if fusion allows.
+    constant,    ///< Passed by value, from the graph.
     host,        ///< Passed by value, from a pointer in the variant pack.
-    coordinate,  ///< Each element is its own offset.
+    coordinate,  ///< In no memory: each element is its own offset.
 };
 
 /// A place in `Program::values`.
 using ValueId = int;
 inline constexpr ValueId no_value = -1;
 
+/// One of the graph's tensors, or a temporary that the planner has added.
 struct Value {
     std::string name{};
     DataType type = DataType::FLOAT;
@@ -55,12 +55,14 @@ struct Operation {
     OperationKind kind = OperationKind::formula;
     std::vector<ValueId> inputs{};
     std::vector<ValueId> outputs{};
-    /// Of the operands `a` to `f`, whose type is `Real`.
+    /// A C++ expression in the inputs, which are named `a` to `f`. Their type is `Real`: `double`
+    /// if `is_double`, and else `float`.
     std::string formula{};
     bool is_double = false;
     Reduction reduction = Reduction::sum;
+    /// For `repeat`: how it reads its input, and how it writes its output.
     Array<TensorShape, 2> views{};
-    /// The one whose work it does.
+    /// The node whose work it does.
     const Node* node = nullptr;
 
     bool is_product() const {
@@ -68,42 +70,15 @@ struct Operation {
     }
 };
 
-/// It refers to the graph's nodes.
+/// It points to the graph's nodes, so the graph must outlive it.
 struct Program {
     std::vector<Value> values;
-    /// Each follows those that it reads from, and leads to some output.
+    /// Each comes after those whose results it reads, and leads to some output of the graph.
     std::vector<Operation> operations;
 };
 
 /// The graph is valid, and has its uids.
 Program program_of(const Description& graph);
-
-/// Operations that run as one: formulas, some other operation, or a product and its epilogue.
-struct Kernel {
-    /// The one that is no formula, if any.
-    const Operation* anchor = nullptr;
-    std::vector<const Operation*> formulas{};
-    /// What the formulas read, other than each other's results and the anchor's.
-    std::vector<ValueId> tensors{};
-    std::vector<ValueId> scalars{};
-    /// What goes to memory.
-    std::vector<ValueId> outputs{};
-
-    /// All that it reads.
-    std::vector<ValueId> inputs() const;
-};
-
-/// In an order in which they can run. They refer to the program.
-std::vector<Kernel> cut_into_kernels(const Program& program, bool fuses);
-
-struct WorkspaceLayout {
-    /// For each value, or -1 if it is not there.
-    std::vector<Long> offsets;
-    Long bytes = 0;
-};
-
-/// Values that are not alive at the same time may share memory.
-WorkspaceLayout lay_out_workspace(const Program& program, const std::vector<Kernel>& kernels);
 
 /// Whether `shape`, broadcast, has the lengths of `other` and puts each element where that does.
 inline bool lies_like(const TensorShape& shape, const TensorShape& other) {

@@ -53,6 +53,7 @@ public:
         return node_->tensor(slot) ? id(slot) : temporary(DataType::FLOAT, form);
     }
 
+    /// Whether a kernel that wants this type and layout can take the value as it is.
     bool suits(ValueId value, DataType wanted, const TensorShape& form) const {
         return value == no_value ||
                (!is_scalar(value) && type(value) == wanted && lies_like(shape(value), form));
@@ -84,6 +85,7 @@ public:
         return type(value) == wanted ? value : write_as(value, wanted, shape(value).repacked());
     }
 
+    /// Adds the operation, and then the conversions that `write_as` has asked for.
     void emit(Operation operation) {
         operation.node = node_;
         program_.operations.push_back(std::move(operation));
@@ -108,7 +110,7 @@ public:
                                                                              : DataType::FLOAT;
     }
 
-    /// The norms take no input whose elements overlap.
+    /// As `read_as`, but it also copies a value whose elements overlap, which the norms refuse.
     ValueId read_whole(ValueId value, DataType wanted) {
         const TensorShape form = shape(value);
         return read_as(value, wanted,

@@ -36,7 +36,7 @@ private:
     const TensorShape& image() const { return (is_forward_ ? source_ : result_).shape; }
     const TensorShape& windows() const { return (is_forward_ ? result_ : source_).shape; }
 
-    /// A mean that counts padding has zeros there unless it has the edge.
+    /// What a tap in the padding reads. For a mean that counts it, `NEG_INF_PAD` too gives zero.
     ResampleGeometry::Padding padding() const {
         using enum ResampleGeometry::Padding;
         if (given_.resample_mode == ResampleMode::AVGPOOL_EXCLUDE_PADDING) return nothing;
@@ -124,7 +124,8 @@ private:
             function.outputs.emplace_back(index);
             problem.outputs.push_back(winners_->shape);
         }
-        // The plane's offset, and then each coordinate.
+        // The function's inputs are the offset of the source's plane (batch and channel), and then
+        // the result's coordinate on each spatial axis.
         for (int axis = 1; axis <= 4; ++axis) {
             TensorShape& offsets = problem.inputs.emplace_back(result_.shape);
             offsets.strides = {};

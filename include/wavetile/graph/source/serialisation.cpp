@@ -106,7 +106,7 @@ Json encoded(const Node& node) {
     for_each_parameter(node.parameters, [&](const char* key, const auto& field) {
         parameters[key] = encoded(field);
     });
-    // Those that are as they start are left out.
+    // Parameters that are at their defaults are left out.
     const Parameters usual;
     for_each_parameter(usual, [&](const char* key, const auto& field) {
         if (parameters[key] == encoded(field)) parameters.erase(key);
@@ -315,6 +315,7 @@ PlanRecord plan_in(const Placed& from) {
 Json parsed(const std::string& text) {
     check_length(text);
     constexpr int deepest = 6;
+    // A node is four objects, and has at most twelve tensors.
     constexpr std::size_t most_objects = 16 * most_nodes + 8;
     std::size_t objects = 0;
     std::vector<std::set<std::string>> keys;

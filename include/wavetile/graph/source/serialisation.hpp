@@ -21,7 +21,8 @@ struct StoredGraph {
 
 StoredGraph from_json(const std::string& text);
 
-/// The JSON behind a header, which tells damage from a different graph.
+/// Puts a header with the length and a checksum before the JSON, so that damaged bytes are not
+/// taken for some other graph.
 std::vector<std::uint8_t> framed(const std::string& json);
 std::string unframed(const std::vector<std::uint8_t>& bytes);
 

@@ -6,14 +6,11 @@
 #include <vector>
 
 #include "wavetile/graph/elements.hpp"
-#include "wavetile/graph/source/failure.hpp"
-#include "wavetile/graph/source/program.hpp"
+#include "wavetile/graph/source/engine.hpp"
+#include "wavetile/graph/source/workspace_layout.hpp"
 #include "wavetile/op/plan_types.hpp"
 
 namespace wavetile::graph::detail {
-
-/// The variant pack's pointer for a uid.
-using Pointers = FunctionRef<void*(std::int64_t)>;
 
 /// Where the values are, for one run.
 struct Binding {
@@ -37,7 +34,7 @@ struct Binding {
                                                   : load_element(value.type, pointers(value.uid));
     }
 
-    /// Steps take turns with what follows the values.
+    /// The scratch memory follows the values in the workspace. Every step uses the same.
     Workspace scratch(std::size_t bytes) const {
         return bytes == 0 ? Workspace{} : Workspace(at(layout.bytes), bytes);
     }
@@ -49,7 +46,7 @@ private:
     }
 };
 
-/// It refers to its program and its kernel.
+/// Compiles and launches one kernel. Its program and its kernel must outlive it.
 class Step {
 public:
     struct Facts {
@@ -76,7 +73,7 @@ protected:
 struct ProductChoices {
     /// From a plan that was stored.
     std::string solution{};
-    /// A product that it cannot take ignores it.
+    /// It is ignored for a product that the instance cannot take.
     std::string instance{};
     /// 0 leaves the split to the cost model.
     int split_parts = 0;
@@ -92,7 +89,7 @@ std::unique_ptr<Step> product_step(const Program& program, const Kernel& kernel,
                                    const ProductChoices& choices, std::size_t room);
 std::unique_ptr<Step> layer_step(const Program& program, const Kernel& kernel, std::size_t room);
 
-/// The names of those that can take a product.
+/// The names of the instances that can take this kernel's product.
 std::vector<std::string> instances_for(const Program& program, const Kernel& kernel);
 
 }  // namespace wavetile::graph::detail

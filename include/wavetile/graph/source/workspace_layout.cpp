@@ -1,7 +1,8 @@
+#include "wavetile/graph/source/workspace_layout.hpp"
+
 #include <map>
 
 #include "wavetile/graph/elements.hpp"
-#include "wavetile/graph/source/program.hpp"
 
 namespace wavetile::graph::detail {
 
@@ -17,6 +18,7 @@ WorkspaceLayout lay_out_workspace(const Program& program, const std::vector<Kern
     };
 
     WorkspaceLayout layout{.offsets = std::vector<Long>(program.values.size(), -1)};
+    // By offset.
     std::map<Long, ValueId> alive;
     for (std::size_t index = 0; index < kernels.size(); ++index) {
         std::erase_if(alive, [&](const auto& entry) { return last_use[entry.second] < index; });

@@ -18,9 +18,9 @@ using json = nlohmann::json;  // NOLINT(readability-identifier-naming)
 // NOLINTBEGIN(readability-identifier-naming, google-build-using-namespace)
 namespace cudnn_frontend {
 
-using namespace wavetile::graph::compat::frontend_names;
+using namespace wavetile::graph::detail::compat::frontend_names;
 // Declared here as well, since the C library has an `error_t` that would otherwise be as near.
-using wavetile::graph::compat::frontend_names::error_t;
+using wavetile::graph::detail::compat::frontend_names::error_t;
 
 WAVETILE_GRAPH_ENUM(KnobType_t, NOT_SET, SWIZZLE, TILE_SIZE, EDGE, MULTIPLY, SPLIT_K_BUF, TILEK,
                     STAGES, REDUCTION_MODE, SPLIT_K_SLC, IDX_MODE, SPECFILT, KERNEL_CFG, WORKSPACE,
@@ -60,7 +60,7 @@ inline const std::vector<std::string>* names_of(const wavetile::graph::Knob& kno
 
 namespace graph {
 
-using namespace wavetile::graph::compat::graph_names;
+using namespace wavetile::graph::detail::compat::graph_names;
 
 /// A scalar's value is an argument of its kernel either way.
 enum class ScalarType { RUNTIME_PARAM, COMPILE_TIME_CONST };

@@ -11,7 +11,7 @@
 // NOLINTBEGIN(readability-identifier-naming)
 using cudaStream_t = wavetile::graph::Stream;
 using cudnnHandle_t = wavetile::graph::Handle*;
-using nv_bfloat16 = wavetile::graph::compat::Bfloat16;
+using nv_bfloat16 = wavetile::graph::detail::compat::Bfloat16;
 
 enum cudnnStatus_t {
     CUDNN_STATUS_SUCCESS,
@@ -23,22 +23,22 @@ enum cudnnStatus_t {
     CUDNN_STATUS_EXECUTION_FAILED,
 };
 
-namespace wavetile::graph::compat {
+namespace wavetile::graph::detail::compat {
 using CudnnCalls = HandleCalls<cudnnStatus_t, CUDNN_STATUS_SUCCESS, CUDNN_STATUS_BAD_PARAM,
                                CUDNN_STATUS_ALLOC_FAILED>;
-}  // namespace wavetile::graph::compat
+}  // namespace wavetile::graph::detail::compat
 
 inline cudnnStatus_t cudnnCreate(cudnnHandle_t* handle) {
-    return wavetile::graph::compat::CudnnCalls::create(handle);
+    return wavetile::graph::detail::compat::CudnnCalls::create(handle);
 }
 inline cudnnStatus_t cudnnDestroy(cudnnHandle_t handle) {
-    return wavetile::graph::compat::CudnnCalls::destroy(handle);
+    return wavetile::graph::detail::compat::CudnnCalls::destroy(handle);
 }
 inline cudnnStatus_t cudnnSetStream(cudnnHandle_t handle, cudaStream_t stream) {
-    return wavetile::graph::compat::CudnnCalls::set_stream(handle, stream);
+    return wavetile::graph::detail::compat::CudnnCalls::set_stream(handle, stream);
 }
 inline cudnnStatus_t cudnnGetStream(cudnnHandle_t handle, cudaStream_t* stream) {
-    return wavetile::graph::compat::CudnnCalls::get_stream(handle, stream);
+    return wavetile::graph::detail::compat::CudnnCalls::get_stream(handle, stream);
 }
 
 /// It names the statuses that the calls here return.

@@ -10,8 +10,8 @@
 
 /// A template, so that a program's own function of this name is preferred and is no clash.
 template <class = void>
-wavetile::graph::compat::OwnedHandle create_cudnn_handle() {
-    return wavetile::graph::compat::owned_handle(nullptr);
+wavetile::graph::detail::compat::OwnedHandle create_cudnn_handle() {
+    return wavetile::graph::detail::compat::owned_handle(nullptr);
 }
 
 /// Device memory, with a copy on the host.
@@ -35,10 +35,10 @@ public:
 
     /// Each copies every element, after the stream's earlier work.
     void upload(cudaStream_t stream = nullptr) {
-        wavetile::graph::compat::throw_if_bad(device_.upload(hostPtr, stream));
+        wavetile::graph::detail::compat::throw_if_bad(device_.upload(hostPtr, stream));
     }
     void download(cudaStream_t stream = nullptr) {
-        wavetile::graph::compat::throw_if_bad(device_.download(hostPtr, stream));
+        wavetile::graph::detail::compat::throw_if_bad(device_.download(hostPtr, stream));
     }
 
     // NOLINTBEGIN(readability-identifier-naming)
@@ -52,7 +52,7 @@ public:
 private:
     template <class Next>
     void fill(std::size_t count, const Next& next) {
-        wavetile::graph::compat::throw_if_bad(device_.allocate(count * sizeof(T)));
+        wavetile::graph::detail::compat::throw_if_bad(device_.allocate(count * sizeof(T)));
         host_ = std::make_unique<T[]>(count);
         devPtr = static_cast<T*>(device_.data());
         hostPtr = host_.get();

@@ -34,22 +34,22 @@ enum hipdnnPluginLoadingMode_ext_t {
     HIPDNN_PLUGIN_LOADING_ABSOLUTE
 };
 
-namespace wavetile::graph::compat {
+namespace wavetile::graph::detail::compat {
 using HipdnnCalls = HandleCalls<hipdnnStatus_t, HIPDNN_STATUS_SUCCESS,
                                 HIPDNN_STATUS_BAD_PARAM_NULL_POINTER, HIPDNN_STATUS_ALLOC_FAILED>;
-}  // namespace wavetile::graph::compat
+}  // namespace wavetile::graph::detail::compat
 
 inline hipdnnStatus_t hipdnnCreate(hipdnnHandle_t* handle) {
-    return wavetile::graph::compat::HipdnnCalls::create(handle);
+    return wavetile::graph::detail::compat::HipdnnCalls::create(handle);
 }
 inline hipdnnStatus_t hipdnnDestroy(hipdnnHandle_t handle) {
-    return wavetile::graph::compat::HipdnnCalls::destroy(handle);
+    return wavetile::graph::detail::compat::HipdnnCalls::destroy(handle);
 }
 inline hipdnnStatus_t hipdnnSetStream(hipdnnHandle_t handle, hipStream_t stream) {
-    return wavetile::graph::compat::HipdnnCalls::set_stream(handle, stream);
+    return wavetile::graph::detail::compat::HipdnnCalls::set_stream(handle, stream);
 }
 inline hipdnnStatus_t hipdnnGetStream(hipdnnHandle_t handle, hipStream_t* stream) {
-    return wavetile::graph::compat::HipdnnCalls::get_stream(handle, stream);
+    return wavetile::graph::detail::compat::HipdnnCalls::get_stream(handle, stream);
 }
 
 /// It names the statuses that the calls here return.

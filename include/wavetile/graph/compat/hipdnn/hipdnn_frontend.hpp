@@ -19,7 +19,7 @@
 // NOLINTBEGIN(readability-identifier-naming, google-build-using-namespace)
 namespace hipdnn_frontend {
 
-using namespace wavetile::graph::compat::frontend_names;
+using namespace wavetile::graph::detail::compat::frontend_names;
 using namespace hipdnn_data_sdk::types;
 
 using wavetile::graph::BehaviorNote;
@@ -57,15 +57,15 @@ inline bool isUnaryPointwiseMode(PointwiseMode mode) { return input_count(mode) 
 inline bool isBinaryPointwiseMode(PointwiseMode mode) { return input_count(mode) == 2; }
 inline bool isTernaryPointwiseMode(PointwiseMode mode) { return input_count(mode) == 3; }
 
-using HipdnnHandleDeleter = wavetile::graph::compat::HandleDeleter;
-using HipdnnHandlePtr = wavetile::graph::compat::OwnedHandle;
+using HipdnnHandleDeleter = wavetile::graph::detail::compat::HandleDeleter;
+using HipdnnHandlePtr = wavetile::graph::detail::compat::OwnedHandle;
 
 inline Error createHipdnnHandle(HipdnnHandlePtr& handle, hipStream_t stream = nullptr) {
-    handle = wavetile::graph::compat::owned_handle(stream);
+    handle = wavetile::graph::detail::compat::owned_handle(stream);
     return {};
 }
 inline std::pair<HipdnnHandlePtr, Error> createHipdnnHandle(hipStream_t stream = nullptr) {
-    return {wavetile::graph::compat::owned_handle(stream), Error{}};
+    return {wavetile::graph::detail::compat::owned_handle(stream), Error{}};
 }
 inline Error setHipdnnHandleStream(const HipdnnHandlePtr& handle, hipStream_t stream) {
     if (handle && hipdnnSetStream(*handle, stream) == HIPDNN_STATUS_SUCCESS) return {};
@@ -98,7 +98,7 @@ inline Error getLoadedEnginePluginPaths(hipdnnHandle_t handle,
 
 namespace graph {
 
-using namespace wavetile::graph::compat::graph_names;
+using namespace wavetile::graph::detail::compat::graph_names;
 
 using wavetile::graph::BatchnormAttributes;
 using wavetile::graph::BatchnormBackwardAttributes;

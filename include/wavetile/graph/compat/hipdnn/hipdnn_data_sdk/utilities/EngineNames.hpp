@@ -1,4 +1,4 @@
-// hipDNN's way between an engine's name and its id.
+// hipDNN's conversions between an engine's name and its id.
 #pragma once
 
 #include <stdexcept>

@@ -35,7 +35,7 @@ public:
 
     T* hostData() {
         if (location_ == MemoryLocation::DEVICE) {
-            wavetile::graph::compat::throw_if_bad(device_.download(host_.get(), stream_));
+            wavetile::graph::detail::compat::throw_if_bad(device_.download(host_.get(), stream_));
             location_ = MemoryLocation::BOTH;
         }
         return host_.get();
@@ -48,15 +48,15 @@ public:
     }
     void* deviceData() {
         if (device_.data() == nullptr) {
-            wavetile::graph::compat::throw_if_bad(device_.allocate(count_ * sizeof(T)));
+            wavetile::graph::detail::compat::throw_if_bad(device_.allocate(count_ * sizeof(T)));
         }
         if (location_ == MemoryLocation::HOST) {
-            wavetile::graph::compat::throw_if_bad(device_.upload(host_.get(), stream_));
+            wavetile::graph::detail::compat::throw_if_bad(device_.upload(host_.get(), stream_));
             location_ = MemoryLocation::BOTH;
         }
         return device_.data();
     }
-    /// They too have finished when they return.
+    /// Despite their names, these too have finished copying when they return.
     T* hostDataAsync() { return hostData(); }
     void* deviceDataAsync() { return deviceData(); }
 

@@ -43,7 +43,7 @@ inline std::int64_t calculateGroupCount(const std::vector<std::int64_t>& image,
     return image[1] / filter[1];
 }
 
-/// That of batch norm's parameters.
+/// The dims of batch norm's parameters: `[1, C, 1, ...]`.
 inline std::vector<std::int64_t> getDerivedShape(const std::vector<std::int64_t>& dims) {
     if (dims.size() < 2) throw std::invalid_argument("the dims need a batch and channels");
     std::vector<std::int64_t> channels(dims.size(), 1);

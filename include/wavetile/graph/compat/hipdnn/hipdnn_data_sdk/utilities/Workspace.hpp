@@ -14,7 +14,7 @@ public:
     void* get() const { return memory_.data(); }
     std::size_t size() const { return memory_.bytes(); }
     void resize(std::size_t bytes) {
-        wavetile::graph::compat::throw_if_bad(memory_.allocate(bytes));
+        wavetile::graph::detail::compat::throw_if_bad(memory_.allocate(bytes));
     }
 
 private:

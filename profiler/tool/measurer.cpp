@@ -103,7 +103,10 @@ std::optional<tune::Entry> Measurer::stored_result() const {
         auto entry = tune::results_in(path).find(key.device, key.problem);
         if (!entry) continue;
         const auto solution = solver_.solution_named(entry->solution, plan_options());
-        if (solution) return entry;
+        if (solution) {
+            entry->milliseconds *= repeats();
+            return entry;
+        }
         detail::warn_once("the stored result for \"" + key.problem +
                           "\" is skipped: " + printable_text(solution.status().message()));
     }
@@ -204,6 +207,22 @@ ProblemReport Measurer::measure_one(const std::string& solution, Origin origin) 
     return report_of({measure(solution)}, 0, origin);
 }
 
+void Measurer::store_if_comparable(const std::vector<Measurement>& sweep,
+                                   const Measurement& best) const {
+    const RunSettings& settings = request_.settings;
+    const bool is_restricted =
+        !settings.split_k.empty() || settings.workspace_limit || fused_gemm_of(request_.workload);
+    const bool is_proven = settings.verify && settings.time && !verdict_.has_zero_input;
+    if (is_restricted || !is_proven || solver_.tunable() == nullptr) return;
+    tune::Entry entry = checked(solver_.tunable()->results_key());
+    entry.solution = best.solution;
+    entry.milliseconds = best.milliseconds / repeats();
+    entry.is_complete = std::ranges::count(sweep, Outcome::failed, &Measurement::outcome) == 0;
+    entry.version = WAVETILE_VERSION;
+    const Status saved = tune::results_in(results_.front()).save(entry);
+    if (!saved) warn(saved.message());
+}
+
 ProblemReport Measurer::sweep(const Listener& listener) {
     if (!operands_) operands_.emplace(request_, device_);
     const Solutions all = solutions();
@@ -224,21 +243,7 @@ ProblemReport Measurer::sweep(const Listener& listener) {
         }
     }
     verdict_ = best_verdict;
-    const RunSettings& settings = request_.settings;
-
-    const bool is_unrestricted =
-        settings.split_k.empty() && !settings.workspace_limit && !fused_gemm_of(request_.workload);
-    if (best && is_unrestricted && settings.verify && settings.time && !verdict_.has_zero_input &&
-        solver_.tunable() != nullptr) {
-        tune::Entry entry = checked(solver_.tunable()->results_key());
-        entry.solution = measurements[*best].solution;
-        entry.milliseconds = measurements[*best].milliseconds;
-        entry.is_complete =
-            std::ranges::count(measurements, Outcome::failed, &Measurement::outcome) == 0;
-        entry.version = WAVETILE_VERSION;
-        const Status saved = tune::results_in(results_.front()).save(entry);
-        if (!saved) warn(saved.message());
-    }
+    if (best) store_if_comparable(measurements, measurements[*best]);
     for (const Refusal& refusal : all.refusing) {
         listener(measurements.emplace_back(Measurement{
             .solution = refusal.instance, .outcome = Outcome::refused, .reason = refusal.reason}));
@@ -260,10 +265,12 @@ ProblemReport Measurer::search(std::optional<double> seconds) {
     const auto best = static_cast<std::size_t>(
         std::ranges::find(found.trials, TuningTrial::Outcome::won, &TuningTrial::outcome) -
         found.trials.begin());
+    // The search has timed the winner, so this run is only for the host's reference.
     request_.settings.verify = true;
     request_.settings.time = false;
     measurements[best] = measure(found.best.solution);
     measurements[best].milliseconds = found.best.milliseconds;
+    for (Measurement& measurement : measurements) measurement.milliseconds *= repeats();
     if (measurements[best].outcome == Outcome::verified) {
         check(tune::results_in(results_.front()).save(found.best));
     }

@@ -32,7 +32,7 @@ public:
     };
     /// The one that the request names or numbers, or else the one that a plan would take.
     Choice chosen_solution(bool uses_stored) const;
-    /// Only one that still takes the problem.
+    /// Only one whose solution still takes the problem. Its time is for all the repeats.
     std::optional<tune::Entry> stored_result() const;
 
     void compile(const std::string& solution) const { solver_.compile_ahead({solution}); }
@@ -50,10 +50,14 @@ public:
     const reference::Verdict& verdict() const { return verdict_; }
 
 private:
+    /// The search and the results file know only one of a workload's repeats, so their times are
+    /// shorter than a report's by this factor.
+    double repeats() const { return static_cast<double>(repeats_of(request_.workload)); }
     PlanOptions plan_options() const;
     std::string requested_solution() const;
     ProblemReport report_of(std::vector<Measurement> measurements, std::optional<std::size_t> best,
                             ProblemReport::Origin origin) const;
+    void store_if_comparable(const std::vector<Measurement>& sweep, const Measurement& best) const;
     Measurement measure(const std::string& solution);
     double milliseconds_of(const ReadyPlan& plan, const DeviceBuffer& workspace) const;
 

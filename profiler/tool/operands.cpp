@@ -69,10 +69,14 @@ Operands::Operands(const Request& request, const Device& device)
     const TensorTypes types{.input = &element_type_named(names.input),
                             .output = &element_type_named(names.output)};
 
-    // Before the parts are listed, since there may be billions.
-    const auto least_bytes = static_cast<std::size_t>(min(bytes(request.workload), 1e18));
-    spare_device_bytes({.host_bytes = least_bytes, .device_bytes = least_bytes}, device,
-                       "the problem is too large");
+    // There may be billions of parts, so this rough check comes before they are listed.
+    constexpr double bytes_to_list_a_part = sizeof(reference::Operation) + sizeof(Part);
+    const double tensor_bytes = bytes(request.workload);
+    const double list_bytes =
+        bytes_to_list_a_part * static_cast<double>(repeats_of(request.workload));
+    spare_device_bytes({.host_bytes = static_cast<std::size_t>(tensor_bytes + list_bytes),
+                        .device_bytes = static_cast<std::size_t>(tensor_bytes)},
+                       device, "the problem is too large");
     const auto definitions = definitions_of(request.workload);
     MemoryNeed need{};
     for (const reference::Operation& definition : definitions) {
@@ -94,6 +98,7 @@ Operands::Operands(const Request& request, const Device& device)
         DeviceBuffer on_device = uploaded(host);
         return Addend{std::move(host), std::move(on_device)};
     };
+    parts_.reserve(definitions.size());
     pointers_.emplace_back();
     for (const reference::Operation& definition : definitions) {
         const InputValues inputs{.first = values_in(values.first, values.whole_numbers, ++seed),

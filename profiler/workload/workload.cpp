@@ -194,6 +194,11 @@ void check_valid(const Workload& workload) {
     if (bytes(workload) > 0x1p62) throw Failure("the total size of the tensors overflows");
 }
 
+Long repeats_of(const Workload& workload) {
+    const auto* conv = std::get_if<ConvWorkload>(&workload);
+    return conv != nullptr ? conv->repeats : 1;
+}
+
 std::string describe(const Workload& workload) {
     return std::visit([](const auto& each) { return text_of(each); }, workload);
 }

@@ -62,6 +62,9 @@ using Workload = std::variant<ConvWorkload, GemmWorkload, GroupedGemmWorkload>;
 /// that pass, and the functions below take no others.
 void check_valid(const Workload& workload);
 
+/// `ConvWorkload::repeats`, or 1 for a GEMM.
+Long repeats_of(const Workload& workload);
+
 /// One line, equal exactly for equal workloads.
 std::string describe(const Workload& workload);
 

@@ -133,6 +133,13 @@ void write_output_file(const std::filesystem::path& path, std::string_view conte
     Destination(path).write(content);
 }
 
+bool is_stream(const std::filesystem::path& path) {
+    std::error_code ignored;
+    // /dev/stdout leads to a regular file when the output is redirected, so its name must tell.
+    return path.parent_path() == "/dev" || path.parent_path() == "/dev/fd" ||
+           std::filesystem::is_other(path, ignored);
+}
+
 void check_writable(const std::filesystem::path& path) { Destination(path).rehearse(); }
 
 }  // namespace wavetile::profiler

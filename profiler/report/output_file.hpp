@@ -10,4 +10,7 @@ namespace wavetile::profiler {
 /// program's own streams. Throws `Failure`.
 void write_output_file(const std::filesystem::path& path, std::string_view content);
 
+/// Whether it is a pipe or a device, where one report follows another instead of replacing it.
+bool is_stream(const std::filesystem::path& path);
+
 }  // namespace wavetile::profiler

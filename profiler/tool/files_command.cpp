@@ -93,11 +93,8 @@ private:
     }
 
     int list_solutions() const {
-        for (const WorkloadEntry& entry : file_.entries) {
-            fmt::print("{}\n", describe(entry.request.workload));
-            print_solutions(session_.measurer_for(entry.request).solutions());
-        }
-        return session_.finish();
+        for (const WorkloadEntry& entry : file_.entries) session_.print_solutions(entry.request);
+        return session_.exit_status();
     }
 
     /// One problem needs too few kernels to keep the cores busy.

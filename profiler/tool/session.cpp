@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "host/command_line.hpp"
+#include "report/output_file.hpp"
 #include "report/text.hpp"
 
 namespace wavetile::profiler {
@@ -28,11 +29,45 @@ bool is_same_file(const std::filesystem::path& first, const std::filesystem::pat
            (!resolved(first).empty() && resolved(first) == resolved(second));
 }
 
+struct ReportFile {
+    std::filesystem::path path;
+    void (*write)(const Report&, const std::filesystem::path&);
+};
+
+std::vector<ReportFile> requested_reports(const Options& options) {
+    std::vector<ReportFile> files{{options.csv_file, write_csv},
+                                  {options.json_file, write_json},
+                                  {options.html_file, write_html}};
+    std::erase_if(files, [](const ReportFile& file) { return file.path.empty(); });
+    return files;
+}
+
+void check_reports(const Options& options) {
+    struct Kept {
+        const char* role;
+        std::filesystem::path path;
+    };
+    std::vector<Kept> kept{{"the tuning results in ", results_path(options)}};
+    for (const std::string& word : options.words) {
+        std::error_code ignored;
+        if (std::filesystem::is_regular_file(word, ignored)) kept.push_back({"the input ", word});
+    }
+    for (const ReportFile& report : requested_reports(options)) {
+        for (const auto& [role, path] : kept) {
+            if (is_same_file(report.path, path)) {
+                throw Failure("a report would overwrite " + (role + path.string()));
+            }
+        }
+        check_writable(options.shard.own_file(report.path));
+        if (!is_stream(report.path)) kept.push_back({"another report in ", report.path});
+    }
+}
+
 /// From the makers' data sheets, for dense matrices. Other devices' plots have no roofs.
 void add_peaks(Report& report) {
     struct Peaks {
         std::string_view name;
-        double terabytes;
+        double terabytes_per_second;
         double f16_teraflops;
         double bf16_teraflops;
         double f32_teraflops;
@@ -42,7 +77,7 @@ void add_peaks(Report& report) {
           Peaks{"MI100", 1.23, 184.6, 92.3, 46.1}, Peaks{"MI210", 1.64, 181, 181, 45.3},
           Peaks{"MI300X", 5.3, 1307, 1307, 163.4}}) {
         if (!std::string_view(report.device).ends_with(peaks.name)) continue;
-        report.peak_bytes_per_second = peaks.terabytes * 1e12;
+        report.peak_bytes_per_second = peaks.terabytes_per_second * 1e12;
         report.peak_flops_per_second = {{"f16", peaks.f16_teraflops * 1e12},
                                         {"bf16", peaks.bf16_teraflops * 1e12},
                                         {"f32", peaks.f32_teraflops * 1e12}};
@@ -64,19 +99,7 @@ Session::Session(const Options& options)
               .command = options.command_line} {
     if (results_.front() == results_.back()) results_.pop_back();
     add_peaks(report_);
-    for (const auto* file : {&options.csv_file, &options.json_file, &options.html_file}) {
-        if (file->empty()) continue;
-        std::error_code ignored;
-        if (is_same_file(*file, results_.back())) {
-            throw Failure("a report would overwrite the tuning results in " + file->string());
-        }
-        for (const std::string& word : options.words) {
-            if (std::filesystem::is_regular_file(word, ignored) && is_same_file(*file, word)) {
-                throw Failure("a report would overwrite the input " + word);
-            }
-        }
-        check_writable(options.shard.own_file(*file));
-    }
+    check_reports(options);
 }
 
 Measurer Session::measurer_for(Request request) const {
@@ -108,19 +131,19 @@ void Session::add_bad_input(const std::string& error) {
     report_.errors.push_back(error);
 }
 
+int Session::exit_status() const { return has_failure_ ? EXIT_FAILURE : EXIT_SUCCESS; }
+
 int Session::finish() const {
     static_cast<void>(std::fflush(stdout));
-    if (!options_.csv_file.empty()) write_csv(report_, options_.shard.own_file(options_.csv_file));
-    if (!options_.json_file.empty()) {
-        write_json(report_, options_.shard.own_file(options_.json_file));
+    for (const ReportFile& file : requested_reports(options_)) {
+        file.write(report_, options_.shard.own_file(file.path));
     }
-    if (!options_.html_file.empty()) {
-        write_html(report_, options_.shard.own_file(options_.html_file));
-    }
-    return has_failure_ ? EXIT_FAILURE : EXIT_SUCCESS;
+    return exit_status();
 }
 
-void print_solutions(const Solutions& solutions) {
+void Session::print_solutions(const Request& request) const {
+    fmt::print("{}\n", describe(request.workload));
+    const Solutions solutions = measurer_for(request).solutions();
     for (std::size_t i = 0; i < solutions.taking.size(); ++i) {
         const Solution& solution = solutions.taking[i];
         fmt::print("{:3}  {}{}\n", i, solution.name,

@@ -10,7 +10,8 @@ namespace wavetile::profiler {
 
 class Session {
 public:
-    /// Throws now if a report could not be written at the end.
+    /// Throws now if a report could not be written at the end, or would replace an input, the
+    /// tuning results or another report.
     explicit Session(const Options& options);
 
     const Device& device() const { return device_; }
@@ -20,11 +21,15 @@ public:
     Measurer measurer_for(Request request) const;
 
     void add(ProblemReport problem);
-    /// Each prints the error and makes the exit status a failure. Bad input also goes to the
-    /// reports.
+    /// Prints the error, and makes the exit status a failure.
     void add_fault(const std::string& error);
+    /// The same, and the error goes into the reports too.
     void add_bad_input(const std::string& error);
 
+    /// What `--list-instances` prints for one problem.
+    void print_solutions(const Request& request) const;
+
+    int exit_status() const;
     /// Writes the reports, and gives the exit status.
     int finish() const;
     const Report& report() const { return report_; }
@@ -39,7 +44,5 @@ private:
 
 /// The file that `--results` names, or else the one that planning reads.
 std::filesystem::path results_path(const Options& options);
-
-void print_solutions(const Solutions& solutions);
 
 }  // namespace wavetile::profiler

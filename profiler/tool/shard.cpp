@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "host/failure.hpp"
+#include "report/output_file.hpp"
 #include "wavetile/runtime/device.hpp"
 
 namespace wavetile::profiler {
@@ -68,11 +69,7 @@ void Shard::read(const std::string& text) {
 }
 
 std::filesystem::path Shard::own_file(const std::filesystem::path& path) const {
-    std::error_code ignored;
-    // Such as /dev/stdout, which leads to a regular file when the output is redirected.
-    const bool is_stream = path.parent_path() == "/dev" || path.parent_path() == "/dev/fd" ||
-                           std::filesystem::is_other(path, ignored);
-    if (count == 1 || path.empty() || is_stream) return path;
+    if (count == 1 || path.empty() || is_stream(path)) return path;
     return path.parent_path() /
            (path.stem().string() + std::string(shard_mark) + std::to_string(index) + "-of-" +
             std::to_string(count) + path.extension().string());

@@ -53,14 +53,11 @@ int sweep_command(const Options& options) {
         return EXIT_SUCCESS;
     }
     Session session(options);
-    for (const Request& request : requests) {
-        if (options.lists_instances) {
-            fmt::print("{}\n", describe(request.workload));
-            print_solutions(session.measurer_for(request).solutions());
-        } else {
-            session.add(answer_request(request, options, session));
-        }
+    if (options.lists_instances) {
+        for (const Request& request : requests) session.print_solutions(request);
+        return EXIT_SUCCESS;
     }
+    for (const Request& request : requests) session.add(answer_request(request, options, session));
     return session.finish();
 }
 

@@ -1,6 +1,6 @@
 # Header-only {fmt} lets a program be copied to a machine that lacks the library.
 add_library(wavetile_drivers STATIC
-  conv_driver.cpp gemm_driver.cpp init_methods.cpp job.cpp report.cpp)
+  conv_driver.cpp gemm_driver.cpp init_methods.cpp job.cpp output.cpp)
 target_link_libraries(wavetile_drivers PUBLIC wavetile_host PRIVATE fmt::fmt-header-only)
 set_target_properties(wavetile_drivers PROPERTIES UNITY_BUILD ON)
 wavetile_warnings(wavetile_drivers)

@@ -151,16 +151,15 @@ ConvProblem<2> read_problem(ConvDirection direction, const CommandLine& line) {
                                  .dilation = {line["Dy"], line["Dx"]},
                                  .pad_before = {line["LeftPy"], line["LeftPx"]},
                                  .pad_after = {line["RightPy"], line["RightPx"]}};
-    check_problem(validate(problem, direction),
-                  {{"batch", "N"},
-                   {"in_channels", "C"},
-                   {"out_channels", "K"},
-                   {"input[0]", "Hi"},
-                   {"input[1]", "Wi"},
-                   {"filter[0]", "Y"},
-                   {"filter[1]", "X"},
-                   {"output()[0]", "Ho (from Hi, LeftPy and RightPy)"},
-                   {"output()[1]", "Wo (from Wi, LeftPx and RightPx)"}});
+    check(validate(problem, direction), {{"batch", "N"},
+                                         {"in_channels", "C"},
+                                         {"out_channels", "K"},
+                                         {"input[0]", "Hi"},
+                                         {"input[1]", "Wi"},
+                                         {"filter[0]", "Y"},
+                                         {"filter[1]", "X"},
+                                         {"output()[0]", "Ho (from Hi, LeftPy and RightPy)"},
+                                         {"output()[1]", "Wo (from Wi, LeftPx and RightPx)"}});
     return problem;
 }
 

@@ -60,7 +60,7 @@ Job gemm_job(const GemmPlanner& planner, const CommandLine& line) {
     const int layout = read_layout(line);
     const GemmOrders orders = gemm_orders(layout);
     const GemmProblem problem{.m = line["M"], .n = line["N"], .k = line["K"]};
-    check_problem(validate(problem, orders), {{"m", "M"}, {"n", "N"}, {"k", "K"}});
+    check(validate(problem, orders), {{"m", "M"}, {"n", "N"}, {"k", "K"}});
 
     const reference::Operation operation = reference::gemm(problem, orders);
     const NamedTensor a = stored_matrix("a", operation.first, orders.a);

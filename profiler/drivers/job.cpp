@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "capture/capture.hpp"
-#include "drivers/report.hpp"
+#include "drivers/output.hpp"
 #include "wavetile/runtime/stream.hpp"
 
 namespace wavetile::profiler {
@@ -136,18 +136,6 @@ reference::Shape reordered(const reference::Shape& shape, std::initializer_list<
         ++result.rank;
     }
     return result;
-}
-
-void check_problem(const Status& status, const std::vector<FieldName>& names) {
-    if (status) return;
-    std::string message = status.message();
-    const std::size_t field_length = message.find(' ');
-    for (const FieldName& name : names) {
-        if (message.compare(0, field_length, name.field) == 0) {
-            throw Failure(message.replace(0, field_length, name.argument));
-        }
-    }
-    throw Failure(message);
 }
 
 Usage driver_usage(const LeadingHelp& help, const std::vector<Parameter>& sizes) {

@@ -56,15 +56,6 @@ struct Job {
 /// `shape` with only the given dimensions, in that order.
 reference::Shape reordered(const reference::Shape& shape, std::initializer_list<int> dimensions);
 
-/// A field of the library's problem, and what the command line calls it.
-struct FieldName {
-    const char* field;
-    const char* argument;
-};
-
-/// Throws what validation found, in the command line's words.
-void check_problem(const Status& status, const std::vector<FieldName>& names);
-
 /// What `--help` says of the first six arguments, where the drivers differ.
 struct LeadingHelp {
     std::string layout;

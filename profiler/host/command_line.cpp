@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstdio>
 
+#include "host/parsed_number.hpp"
 #include "wavetile/runtime/device.hpp"
 
 namespace wavetile::profiler {
@@ -60,12 +61,14 @@ void check_count(const Usage& usage, const std::vector<Parameter>& parameters, s
                   " (--help lists them)");
 }
 
-/// Words that CLI11 found no place for: unknown options, which fail, and surplus arguments.
+/// CLI11 found no place for these words. Each is a surplus argument, or an unknown option, which
+/// throws.
 std::size_t count_surplus(const std::vector<std::string>& words) {
     std::size_t surplus = 0;
     for (const std::string& word : words) {
         if (word == "--") continue;
-        if (word.starts_with('-') && word.find_first_of("0123456789") != 1) {
+        const bool is_negative_number = word.find_first_of("0123456789") == 1;
+        if (word.starts_with('-') && !is_negative_number) {
             throw Failure('"' + word +
                           "\" is neither an integer nor an option (--help lists them)");
         }
@@ -156,9 +159,7 @@ std::string usual_type_name(const std::string& text) {
 }
 
 Long count_in(const std::string& name, const std::string& text, Long least) {
-    int count = 0;
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-    if (error == std::errc() && stop == text.data() + text.size() && count >= least) return count;
+    if (const auto count = parsed_number<int>(text); count && *count >= least) return *count;
     throw Failure(name + " is \"" + text + "\", but must be a whole number from " +
                   std::to_string(least) + " to " + std::to_string(int_max));
 }

@@ -1,12 +1,26 @@
 // Turns exceptions and lost output into one line and an exit status.
 #include "host/failure.hpp"
 
+#include <algorithm>
 #include <cctype>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
+#include <sstream>
 
 namespace wavetile::profiler {
+
+void check(const Status& status, const std::vector<Renaming>& renamings) {
+    if (status) return;
+    std::string message;
+    std::istringstream words(status.message());
+    for (std::string word; words >> word;) {
+        const auto match = std::ranges::find(renamings, word, &Renaming::field);
+        if (!message.empty()) message += ' ';
+        message += match == renamings.end() ? word : match->argument;
+    }
+    throw Failure(message);
+}
 
 void warn(const std::string& warning) {
     static_cast<void>(std::fputs(("warning: " + warning + '\n').c_str(), stderr));

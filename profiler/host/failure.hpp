@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "wavetile/runtime/status.hpp"
 
@@ -20,6 +21,15 @@ public:
 inline void check(const Status& status) {
     if (!status) throw Failure(status.message());
 }
+
+/// A field of one of the library's problems, and the argument that filled it.
+struct Renaming {
+    std::string field;
+    std::string argument;
+};
+
+/// For the status of `validate`. The failure names the user's arguments in place of the fields.
+void check(const Status& status, const std::vector<Renaming>& renamings);
 
 template <class T>
 T checked(Result<T> result) {

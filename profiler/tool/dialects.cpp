@@ -1,8 +1,8 @@
 #include "tool/dialects.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include "drivers/output.hpp"
 #include "host/failure.hpp"
 #include "host/tensors.hpp"
 #include "report/text.hpp"
@@ -34,31 +34,26 @@ Long leading_of(const GemmProblem::Matrix& matrix, MatrixOrder order) {
     return order == MatrixOrder::row_major ? matrix.row_stride : matrix.column_stride;
 }
 
-void print_shape(const char* name, const reference::Shape& shape, int first_dimension) {
-    const auto list = [&](const reference::Coordinates& numbers) {
-        return fmt::format(
-            "{}", fmt::join(numbers.begin() + first_dimension, numbers.begin() + shape.rank, ", "));
-    };
-    fmt::print("{}: dim {}, lengths {{{}}}, strides {{{}}}\n", name, shape.rank - first_dimension,
-               list(shape.lengths), list(shape.strides));
-}
-
 void print_shapes(const Workload& workload) {
     if (const auto* conv = std::get_if<ConvWorkload>(&workload)) {
         ConvWorkload forward = *conv;
         forward.direction = ConvDirection::forward;
         forward.repeats = 1;
         const reference::Operation definition = definitions_of(forward).front();
-        print_shape("input", definition.first, 0);
-        print_shape("weight", definition.second, 0);
-        print_shape("output", definition.output, 0);
+        print_shape({"input", definition.first});
+        print_shape({"weight", definition.second});
+        print_shape({"output", definition.output});
         return;
     }
     for (const reference::Operation& definition : definitions_of(workload)) {
+        // A matrix's first dimension is its batch.
         const bool is_batched = definition.output.lengths[0] != 1;
-        print_shape(is_batched ? "a_g_m_k" : "a_m_k", definition.first, is_batched ? 0 : 1);
-        print_shape(is_batched ? "b_g_k_n" : "b_k_n", definition.second, is_batched ? 0 : 1);
-        print_shape(is_batched ? "c_g_m_n" : "c_m_n", definition.output, is_batched ? 0 : 1);
+        const auto shown = [is_batched](const reference::Shape& matrix) {
+            return is_batched ? matrix : reordered(matrix, {1, 2});
+        };
+        print_shape({is_batched ? "a_g_m_k" : "a_m_k", shown(definition.first)});
+        print_shape({is_batched ? "b_g_k_n" : "b_k_n", shown(definition.second)});
+        print_shape({is_batched ? "c_g_m_n" : "c_m_n", shown(definition.output)});
     }
 }
 

@@ -127,13 +127,12 @@ Measurer::Choice Measurer::chosen_solution(bool uses_stored) const {
 ProblemReport Measurer::report_of(std::vector<Measurement> measurements,
                                   std::optional<std::size_t> best, Origin origin) const {
     const Workload& workload = request_.workload;
-    ProblemReport report{
-        .problem = describe(workload),
-        .type = std::visit([](const auto& one) { return one.types.input; }, workload),
-        .flops = flops(workload),
-        .bytes = bytes(workload),
-        .measurements = std::move(measurements),
-        .origin = origin};
+    ProblemReport report{.problem = describe(workload),
+                         .type = element_types_of(workload).input,
+                         .flops = flops(workload),
+                         .bytes = bytes(workload),
+                         .measurements = std::move(measurements),
+                         .origin = origin};
     if (best && may_win(report.measurements[*best])) {
         report.best = best;
         report.instantiation = instantiation_of(

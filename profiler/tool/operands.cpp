@@ -1,10 +1,9 @@
 #include "tool/operands.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <numbers>
 
+#include "drivers/output.hpp"
 #include "host/failure.hpp"
 #include "wavetile/reference/convolution.hpp"
 #include "wavetile/reference/fill.hpp"
@@ -22,15 +21,14 @@ std::vector<reference::Operation> parts_of(const ConvWorkload& conv) {
 }
 
 std::vector<reference::Operation> parts_of(const GemmWorkload& gemm) {
-    return {reference::gemm(gemm.problem, {gemm.a_order, gemm.b_order, MatrixOrder::row_major})};
+    return {reference::gemm(gemm.problem, gemm.orders())};
 }
 
 std::vector<reference::Operation> parts_of(const GroupedGemmWorkload& grouped) {
     std::vector<reference::Operation> definitions;
     definitions.reserve(grouped.problems.size());
     for (const GemmProblem& problem : grouped.problems) {
-        definitions.push_back(
-            reference::gemm(problem, {grouped.a_order, grouped.b_order, MatrixOrder::row_major}));
+        definitions.push_back(reference::gemm(problem, grouped.orders()));
     }
     return definitions;
 }
@@ -54,18 +52,9 @@ std::vector<reference::Operation> definitions_of(const Workload& workload) {
     return std::visit([](const auto& one) { return parts_of(one); }, workload);
 }
 
-std::optional<GemmWorkload> fused_gemm_of(const Workload& workload) {
-    const auto* gemm = std::get_if<GemmWorkload>(&workload);
-    if (gemm == nullptr) return std::nullopt;
-    const bool is_plain = gemm->alpha == 1 && gemm->beta == 0 && !gemm->has_bias &&
-                          gemm->activation == Activation::none;
-    return is_plain ? std::nullopt : std::optional(*gemm);
-}
-
 Operands::Operands(const Request& request, const Device& device)
     : target_(device.target), fused_(fused_gemm_of(request.workload)) {
-    const ElementTypes names =
-        std::visit([](const auto& workload) { return workload.types; }, request.workload);
+    const ElementTypes& names = element_types_of(request.workload);
     const TensorTypes types{.input = &element_type_named(names.input),
                             .output = &element_type_named(names.output)};
 
@@ -181,16 +170,11 @@ reference::Verdict Operands::verify() const {
 }
 
 void Operands::print() const {
-    const auto print_line = [](const char* label, const HostTensor& tensor) {
-        fmt::print("{}: ", label);
-        for (Long i = 0; i < tensor.size(); ++i) fmt::print("{}{:g}", i > 0 ? "," : "", tensor[i]);
-        fmt::print("\n");
-    };
     for (const Part& part : parts_) {
-        print_line("a", part.tensors.first());
-        print_line("b", part.tensors.second());
-        if (!fused_) print_line("c_host", part.tensors.reference_output());
-        print_line("c_device", part.tensors.download_output());
+        print_values("a", part.tensors.first());
+        print_values("b", part.tensors.second());
+        if (!fused_) print_values("c_host", part.tensors.reference_output());
+        print_values("c_device", part.tensors.download_output());
     }
 }
 

@@ -21,9 +21,6 @@ struct PartPointers {
 /// One for each part.
 std::vector<reference::Operation> definitions_of(const Workload& workload);
 
-/// The workload, if it is a GEMM that is more than the plain product.
-std::optional<GemmWorkload> fused_gemm_of(const Workload& workload);
-
 /// Its members throw `Failure`.
 class Operands {
 public:

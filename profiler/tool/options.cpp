@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
-#include <string_view>
 
 #include "host/command_line.hpp"
+#include "host/parsed_number.hpp"
 #include "wavetile/tune/element_kind.hpp"
 #include "workload/command.hpp"
 
@@ -76,12 +75,11 @@ std::string profiler_summary() {
 }
 
 double read_seconds(const std::string& text) {
-    char* end = nullptr;
-    const double seconds = std::strtod(text.c_str(), &end);
-    if (text.empty() || *end != '\0' || !std::isfinite(seconds) || seconds < 0) {
+    const auto seconds = parsed_number<double>(text);
+    if (!seconds || !std::isfinite(*seconds) || *seconds < 0) {
         throw Failure("--time-limit is \"" + text + "\", but must be a number of seconds");
     }
-    return seconds;
+    return *seconds;
 }
 
 ElementTypes read_table_types(const std::string& text) {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cstdlib>
 #include <string_view>
 
 #include "host/command_line.hpp"
+#include "host/parsed_number.hpp"
 #include "report/output_file.hpp"
 #include "report/text.hpp"
 
@@ -104,13 +104,11 @@ Session::Session(const Options& options)
 
 Measurer Session::measurer_for(Request request) const {
     if (options_.instance) {
-        const std::string& text = *options_.instance;
         RunSettings& settings = request.settings;
-        const auto [stop, error] =
-            std::from_chars(text.data(), text.data() + text.size(), settings.instance_index);
-        const bool is_index = error == std::errc() && stop == text.data() + text.size();
-        settings.choice = is_index ? InstanceChoice::by_index : InstanceChoice::by_name;
-        settings.instance_name = text;
+        const auto index = parsed_number<Long>(*options_.instance);
+        settings.choice = index ? InstanceChoice::by_index : InstanceChoice::by_name;
+        settings.instance_index = index.value_or(0);
+        settings.instance_name = *options_.instance;
     }
     return {std::move(request), device_, results_, options_.inspection};
 }

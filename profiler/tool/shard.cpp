@@ -1,13 +1,14 @@
 #include "tool/shard.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <string_view>
 
-#include "host/failure.hpp"
+#include "host/command_line.hpp"
+#include "host/parsed_number.hpp"
 #include "report/output_file.hpp"
 #include "wavetile/runtime/device.hpp"
+#include "workload/text.hpp"
 
 namespace wavetile::profiler {
 
@@ -15,18 +16,10 @@ namespace {
 
 constexpr std::string_view shard_mark = ".shard-";
 
-std::optional<int> count_in(std::string_view text) {
-    int value = 0;
-    const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc() || stop != text.end() || value < 0) return std::nullopt;
-    return value;
-}
-
 std::optional<int> count_in_variable(const char* name) {
     const char* text = std::getenv(name);
     if (text == nullptr) return std::nullopt;
-    if (const auto value = count_in(text)) return value;
-    throw Failure(std::string(name) + " is \"" + text + "\", which is not a count");
+    return static_cast<int>(count_in(name, text, 0));
 }
 
 }  // namespace
@@ -56,12 +49,10 @@ Shard Shard::of_launcher() {
 }
 
 void Shard::read(const std::string& text) {
-    const std::size_t slash = text.find('/');
-    const auto first = count_in(std::string_view(text).substr(0, slash));
-    const auto second = slash == std::string::npos
-                            ? std::nullopt
-                            : count_in(std::string_view(text).substr(slash + 1));
-    if (!first || !second || *first >= *second) {
+    const std::vector<std::string> parts = split(text, '/');
+    const auto first = parsed_number<int>(parts.front());
+    const auto second = parsed_number<int>(parts.back());
+    if (parts.size() != 2 || !first || !second || *first < 0 || *first >= *second) {
         throw Failure("--shard is \"" + text + "\", but must be I/N with I from 0 to N - 1");
     }
     index = *first;

@@ -52,15 +52,13 @@ AnyOperation operation_of(const ConvWorkload& conv) {
 }
 
 AnyOperation operation_of(const GemmWorkload& gemm) {
-    return checked(
-        OnlineOperation::gemm(gemm.problem, {gemm.a_order, gemm.b_order, MatrixOrder::row_major},
-                              {gemm.types.input, gemm.types.output, blas_epilogue(gemm)}));
+    return checked(OnlineOperation::gemm(
+        gemm.problem, gemm.orders(), {gemm.types.input, gemm.types.output, blas_epilogue(gemm)}));
 }
 
 AnyOperation operation_of(const GroupedGemmWorkload& grouped) {
-    return checked(OnlineGroupedGemm::create(
-        grouped.problems, {grouped.a_order, grouped.b_order, MatrixOrder::row_major},
-        grouped.types.input, grouped.types.output));
+    return checked(OnlineGroupedGemm::create(grouped.problems, grouped.orders(),
+                                             grouped.types.input, grouped.types.output));
 }
 
 OnlineTensors plain_tensors(const PartPointers& part) {

@@ -24,9 +24,6 @@ ConvProblem<rank> ordinary_problem(const ConvShape& shape) {
         }
         return values;
     };
-    const auto check_in_their_terms = [&](const Status& status) {
-        if (!status) throw Failure(renamed(status.message(), renamings));
-    };
     const auto fill = [&](auto problem) {
         problem.batch = take("batch", shape.batch);
         problem.in_channels = take("in_channels", shape.in_channels);
@@ -44,11 +41,11 @@ ConvProblem<rank> ordinary_problem(const ConvShape& shape) {
     if (shape.is_transposed) {
         ConvTransposeProblem<rank> transposed = fill(ConvTransposeProblem<rank>{});
         transposed.output_padding = take_axes("output_padding", &ConvAxis::output_padding);
-        check_in_their_terms(validate(transposed));
+        check(validate(transposed), renamings);
         return transposed.adjoint();
     }
     const ConvProblem<rank> problem = fill(ConvProblem<rank>{});
-    check_in_their_terms(validate(problem));
+    check(validate(problem), renamings);
     return problem;
 }
 

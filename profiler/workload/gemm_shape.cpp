@@ -30,8 +30,7 @@ GemmWorkload gemm_workload(const GemmShape& shape, const ElementTypes& types) {
                         .batch_stride_a = take_batch_stride("batch_stride_a", shape.a),
                         .batch_stride_b = take_batch_stride("batch_stride_b", shape.b),
                         .batch_stride_d = take_batch_stride("batch_stride_d", shape.d)};
-    const Status status = validate(problem, {shape.a.order, shape.b.order, shape.d.order});
-    if (!status) throw Failure(renamed(status.message(), renamings));
+    check(validate(problem, {shape.a.order, shape.b.order, shape.d.order}), renamings);
 
     GemmWorkload gemm{.a_order = shape.a.order, .b_order = shape.b.order, .types = types};
     if (shape.d.order == MatrixOrder::column_major) {

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "host/failure.hpp"
+#include "host/parsed_number.hpp"
 #include "host/utf8.hpp"
 
 namespace wavetile::profiler {
@@ -106,31 +107,15 @@ Argument whole_number(const std::string& name, std::string_view text, Long least
 }
 
 double real_number(const std::string& name, std::string_view text) {
-    const std::string digits(without_plus(text));
-    const char* const end = digits.data() + digits.size();
-    double value = 0;
-    const auto parsed = std::from_chars(digits.data(), end, value);
-    if (parsed.ec != std::errc{} || parsed.ptr != end || !std::isfinite(value)) {
-        throw Failure(name + " is " + echoed(text) + ", which is not a finite number");
-    }
-    return value;
+    const auto value = parsed_number<double>(without_plus(text));
+    if (value && std::isfinite(*value)) return *value;
+    throw Failure(name + " is " + echoed(text) + ", which is not a finite number");
 }
 
 int chosen(const std::string& name, std::string_view text, std::string_view choices) {
     const int position = position_among(text, choices);
     if (position >= 0) return position;
     throw Failure(name + " is " + echoed(text) + ", but must be one of: " + std::string(choices));
-}
-
-std::string renamed(std::string_view message, std::span<const Renaming> renamings) {
-    std::string result;
-    for (const std::string& word : split(message, ' ')) {
-        const auto match = std::find_if(renamings.begin(), renamings.end(),
-                                        [&](const Renaming& each) { return each.field == word; });
-        if (!result.empty()) result += ' ';
-        result += match == renamings.end() ? word : match->argument;
-    }
-    return result;
 }
 
 }  // namespace wavetile::profiler

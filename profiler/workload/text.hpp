@@ -1,7 +1,6 @@
 // Words and numbers in text that a user wrote, and how messages quote them.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,14 +49,5 @@ Argument whole_number(const std::string& name, std::string_view text,
 double real_number(const std::string& name, std::string_view text);
 /// The position of `text` among `choices`, which spaces separate. Case does not matter.
 int chosen(const std::string& name, std::string_view text, std::string_view choices);
-
-/// One of the library's field names, and the argument that filled the field.
-struct Renaming {
-    std::string field;
-    std::string argument;
-};
-
-/// Puts a message from the library's `validate` into the user's terms.
-std::string renamed(std::string_view message, std::span<const Renaming> renamings);
 
 }  // namespace wavetile::profiler

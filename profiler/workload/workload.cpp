@@ -2,12 +2,10 @@
 #include "workload/workload.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "host/failure.hpp"
 #include "host/tensors.hpp"
 #include "wavetile/problem/conv_validation.hpp"
-#include "wavetile/problem/gemm_validation.hpp"
 #include "workload/conv_shape.hpp"
 #include "workload/text.hpp"
 
@@ -176,13 +174,11 @@ void check_sizes(const ConvWorkload& conv) {
     std::visit([&](const auto& each) { check(validate(each, conv.direction)); }, conv.problem);
 }
 
-void check_sizes(const GemmWorkload& gemm) {
-    check(validate(gemm.problem, {gemm.a_order, gemm.b_order, MatrixOrder::row_major}));
-}
+void check_sizes(const GemmWorkload& gemm) { check(validate(gemm.problem, gemm.orders())); }
 
 void check_sizes(const GroupedGemmWorkload& group) {
     for (const GemmProblem& problem : group.problems) {
-        check(validate(problem, {group.a_order, group.b_order, MatrixOrder::row_major}));
+        check(validate(problem, group.orders()));
     }
 }
 
@@ -192,6 +188,18 @@ void check_valid(const Workload& workload) {
     std::visit([](const auto& each) { check_sizes(each); }, workload);
     // Repeats and groups multiply sizes that `validate` has seen only one at a time.
     if (bytes(workload) > 0x1p62) throw Failure("the total size of the tensors overflows");
+}
+
+const ElementTypes& element_types_of(const Workload& workload) {
+    return std::visit([](const auto& each) -> const ElementTypes& { return each.types; }, workload);
+}
+
+std::optional<GemmWorkload> fused_gemm_of(const Workload& workload) {
+    const auto* gemm = std::get_if<GemmWorkload>(&workload);
+    if (gemm == nullptr) return std::nullopt;
+    const bool is_plain = gemm->alpha == 1 && gemm->beta == 0 && !gemm->has_bias &&
+                          gemm->activation == Activation::none;
+    return is_plain ? std::nullopt : std::optional(*gemm);
 }
 
 Long repeats_of(const Workload& workload) {

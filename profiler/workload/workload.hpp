@@ -1,6 +1,7 @@
 // What the profiler is asked to compute, whichever way it was asked.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "wavetile/core/matrix_order.hpp"
 #include "wavetile/problem/conv_problem.hpp"
 #include "wavetile/problem/gemm_problem.hpp"
+#include "wavetile/problem/gemm_validation.hpp"
 
 namespace wavetile::profiler {
 
@@ -46,6 +48,8 @@ struct GemmWorkload {
     /// One value of the output's type for each column of D, shared by the batch.
     bool has_bias = false;
     Activation activation = Activation::none;
+
+    GemmOrders orders() const { return {.a = a_order, .b = b_order, .d = MatrixOrder::row_major}; }
 };
 
 /// Each D is row-major.
@@ -54,6 +58,8 @@ struct GroupedGemmWorkload {
     MatrixOrder a_order = MatrixOrder::row_major;
     MatrixOrder b_order = MatrixOrder::row_major;
     ElementTypes types;
+
+    GemmOrders orders() const { return {.a = a_order, .b = b_order, .d = MatrixOrder::row_major}; }
 };
 
 using Workload = std::variant<ConvWorkload, GemmWorkload, GroupedGemmWorkload>;
@@ -61,6 +67,11 @@ using Workload = std::variant<ConvWorkload, GemmWorkload, GroupedGemmWorkload>;
 /// Throws a `Failure` unless the library's `validate` accepts it. The readers return only workloads
 /// that pass, and the functions below take no others.
 void check_valid(const Workload& workload);
+
+const ElementTypes& element_types_of(const Workload& workload);
+
+/// The workload, if it is a GEMM that is more than the plain product.
+std::optional<GemmWorkload> fused_gemm_of(const Workload& workload);
 
 /// `ConvWorkload::repeats`, or 1 for a GEMM.
 Long repeats_of(const Workload& workload);

@@ -1,5 +1,5 @@
-// Formats a driver's output with {fmt}, which only this file of theirs includes.
-#include "drivers/report.hpp"
+// Formats a driver's output with {fmt}, which no other file of the drivers includes.
+#include "drivers/output.hpp"
 
 #include <fmt/format.h>
 
@@ -20,10 +20,7 @@ std::string joined(const reference::Coordinates& numbers, int count) {
 
 void print_header(const Header& header) {
     fmt::print("layout: {}\n", header.layout);
-    for (const auto& [name, shape] : header.tensors) {
-        fmt::print("{}: dim {}, lengths {{{}}}, strides {{{}}}\n", name, shape.rank,
-                   joined(shape.lengths, shape.rank), joined(shape.strides, shape.rank));
-    }
+    for (const NamedTensor& tensor : header.tensors) print_shape(tensor);
     for (const auto& [name, values] : header.axes) {
         fmt::print("{} size 2, {{{}, {}, }}\n", name, values[0], values[1]);
     }
@@ -87,14 +84,22 @@ void print_verdict(const reference::Verdict& verdict) {
                verdict.has_zero_input ? "; but an input is all zeros, which proves nothing" : "");
 }
 
+void print_shape(const NamedTensor& tensor) {
+    const reference::Shape& shape = tensor.shape;
+    fmt::print("{}: dim {}, lengths {{{}}}, strides {{{}}}\n", tensor.name, shape.rank,
+               joined(shape.lengths, shape.rank), joined(shape.strides, shape.rank));
+}
+
+void print_values(const std::string& label, const HostTensor& values) {
+    fmt::print("{}: ", label);
+    for (Long i = 0; i < values.size(); ++i) fmt::print("{}{:g}", i > 0 ? "," : "", values[i]);
+    fmt::print("\n");
+}
+
 void print_tensors(const LoggedTensor& upper, const LoggedTensor& lower) {
     const std::size_t width = max(upper.label.size(), lower.label.size());
     for (const LoggedTensor* tensor : {&upper, &lower}) {
-        fmt::print("{:{}}: ", tensor->label, width);
-        for (Long i = 0; i < tensor->values.size(); ++i) {
-            fmt::print("{}{:g}", i > 0 ? "," : "", tensor->values[i]);
-        }
-        fmt::print("\n");
+        print_values(fmt::format("{:{}}", tensor->label, width), tensor->values);
     }
 }
 

@@ -15,6 +15,10 @@ void print_start(Long repeat);
 void print_time(double milliseconds, double flops, const Device& device);
 void print_verdict(const reference::Verdict& verdict);
 
+// One line each. The profiler prints them too, since ckProfiler kept their form.
+void print_shape(const NamedTensor& tensor);
+void print_values(const std::string& label, const HostTensor& values);
+
 struct LoggedTensor {
     std::string label;
     const HostTensor& values;

@@ -1,6 +1,7 @@
+# What `--capture` does. Only the emulator can record launches.
 add_library(wavetile_capture STATIC capture.cpp code_object.cpp recording.cpp)
 target_link_libraries(wavetile_capture PUBLIC wavetile_host PRIVATE fmt::fmt-header-only)
-# Its time goes into another compiler, so it is built for a short build.
+# A capture spends its time in the online compiler, so optimising this would gain nothing.
 set_target_properties(wavetile_capture PROPERTIES UNITY_BUILD ON)
 target_compile_options(wavetile_capture PRIVATE -O0)
 wavetile_warnings(wavetile_capture)

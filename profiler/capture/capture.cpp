@@ -1,5 +1,5 @@
-// docs/capture.md describes the files. No text in launch.json comes from the user, so none needs
-// escaping.
+// Writes the files that docs/capture.md describes. No text in launch.json comes from the user, so
+// none needs escaping.
 #include "capture/capture.hpp"
 
 #include <fmt/format.h>
@@ -34,13 +34,14 @@ std::string read_manifest(const fs::path& directory) {
     std::error_code ignored;
     if (!fs::is_regular_file(directory / manifest_name, ignored)) return {};
     std::ifstream file(directory / manifest_name);
-    std::string text(std::size_t{1} << 24, '\0');
+    constexpr std::size_t longest_manifest = std::size_t{16} << 20;
+    std::string text(longest_manifest, '\0');
     file.read(text.data(), std::ssize(text));
     text.resize(file.gcount());
     return text.starts_with(manifest_opening) ? text : std::string();
 }
 
-/// Only the files that its manifest names, and that last.
+/// Removes only the files that its manifest names, and then the manifest.
 void remove_earlier_capture(const fs::path& directory) {
     const std::string manifest = read_manifest(directory);
     for (const fs::path& path : std::vector<fs::path>(fs::directory_iterator(directory), {})) {
@@ -68,7 +69,7 @@ public:
         : capture_(capture),
           buffer_names_{capture.first.name, capture.second.name, capture.output.name, "workspace"},
           launches_(record_launches(*capture.plan)) {
-        // The files refer to these.
+        // `files_` holds views of the kernels' code, so the kernels must not move.
         kernels_.reserve(launches_.size());
         add_tensor(capture.first, "input", "file", capture.first.name);
         add_tensor(capture.second, "input", "file", capture.second.name);

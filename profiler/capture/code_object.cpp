@@ -23,7 +23,7 @@ std::string header_of(const std::string& kernel_type) {
 }
 
 online::CompiledKernel compile_for_chip(const RecordedLaunch& launch, Target target) {
-    // The chip's compiler confirms what the host's made of the launch.
+    // The assertion has the chip's compiler confirm the sizes that the emulator's launch had.
     const std::string text = fmt::format(
         "#include \"{0}\"\n"
         "static_assert(sizeof({1}::Arguments) == {2} && {1}::threads == {3} && {1}::lds_bytes == "

@@ -15,10 +15,12 @@ namespace emulator = wavetile::detail::emulator;
 
 constexpr int buffer_count = 4;
 
-/// No tensor is so long, so a word that is further from its buffer is a field that is not in use.
+/// No tensor is half so long. A word that moves with a buffer but lies further from it than that is
+/// a field that is not in use.
 constexpr Long buffer_spacing = Long{1} << 48;
 
-/// Both halves of the word move, so half a stale pointer in some padding cannot pass for a whole.
+/// Both halves of the address change between turns, so half of a stale pointer, left in the
+/// arguments' padding, cannot pass for a whole one.
 Long made_up_address(int buffer, int turn) {
     constexpr Long step = (Long{1} << 40) + (Long{1} << 12);
     return (buffer + 1) * (buffer_spacing + turn * step);

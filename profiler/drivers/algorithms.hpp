@@ -1,4 +1,5 @@
-// What each algorithm number of the original drivers means. A number is an index into its table.
+// What each algorithm number means. A number is an index into its table. Here and in the other
+// files of the drivers, "the original" is Composable Kernel's drivers of 2021.
 #pragma once
 
 #include <array>
@@ -35,7 +36,8 @@ inline constexpr std::array forward_algorithms{
     ConvAlgorithm{"v4r4r4_xdlops_nhwc_kyxc_nhwk", {.order = Nhwc::order}},
 };
 
-/// The online driver has numbers of its own, up to 3. These are their places in the table above.
+/// The places in the table above of the online driver's numbers. The original's go up to 3, and 4
+/// and 5 mean what they do offline.
 inline constexpr std::array online_forward_algorithms{0, 2, 4, 5, 4, 5};
 
 inline constexpr std::array backward_data_algorithms{

@@ -13,12 +13,14 @@ using ConvPlanner = Planner<ConvProblem<2>>;
 /// Indices into the header's tensors.
 enum ConvTensor { input_tensor, filter_tensor, output_tensor };
 
+/// All that tells the convolution drivers apart.
 struct ConvDriver {
     ConvDirection direction;
     const char* program;
     /// As in the algorithms' names.
     const char* direction_name;
     const char* summary;
+    /// For `--help`: the two tensors that are read.
     const char* inputs;
     ConvTensor first;
     ConvTensor second;
@@ -37,6 +39,7 @@ struct ConvDriver {
 };
 static_assert(online_forward_algorithms.size() == forward_algorithms.size());
 
+/// In the order of `ConvDirection`.
 constexpr std::array conv_drivers{
     ConvDriver{.direction = ConvDirection::forward,
                .program = "conv_fwd_driver_offline",

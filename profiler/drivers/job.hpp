@@ -31,6 +31,7 @@ struct Header {
     std::string algorithm;
 };
 
+/// One problem as a driver runs it: what to print, how to plan it and how to check it.
 struct Job {
     Header header;
     /// About what runs, on stdout.

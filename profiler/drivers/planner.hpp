@@ -13,6 +13,7 @@ template <Number Input>
 using DriverOutput =
     std::conditional_t<sizeof(StorageOf<Input>) == 1, SumOf<Input>, StorageOf<Input>>;
 
+/// A family is what one driver computes: its problem, its algorithms and its result's type.
 template <ConvDirection family_direction>
 struct ConvFamily {
     using Problem = ConvProblem<2>;

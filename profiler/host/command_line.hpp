@@ -15,6 +15,7 @@
 
 namespace wavetile::profiler {
 
+/// One of a driver's positional integers.
 struct Parameter {
     const char* name;
     std::string help;
@@ -85,7 +86,7 @@ GivenOptions parse_options(const std::string& program, const std::string& other_
 Long count_in(const std::string& name, const std::string& text, Long least);
 /// The value of `--target`.
 Target read_target(const std::string& text);
-/// Ours for another library's spelling: fp16, fp32, fp64, int8.
+/// Our name for a type that may be spelled as other libraries do: fp16, fp32, fp64, int8.
 std::string usual_type_name(const std::string& text);
 
 /// Throws a `Failure` in a build for a GPU.

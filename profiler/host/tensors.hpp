@@ -43,7 +43,7 @@ private:
     std::vector<Byte> bytes_;
 };
 
-/// Its members throw `Failure`.
+/// The two inputs and the output of one operation. Its members throw `Failure`.
 class Tensors {
 public:
     Tensors(reference::Operation operation, const TensorTypes& types, const InputValues& values);
@@ -57,7 +57,8 @@ public:
     Pointers pointers() const;
     std::size_t output_bytes() const { return device_output_.bytes(); }
 
-    /// The output starts like this too, so that an element which no kernel writes is caught.
+    /// Fills the output with NaN (-1 for integers), so that an element which no kernel writes is
+    /// caught. It starts like that too.
     void poison_output();
     HostTensor download_output() const;
     HostTensor reference_output() const;

@@ -1,3 +1,4 @@
+# The profiler's CSV, JSON and HTML reports, and its progress line.
 add_library(wavetile_report STATIC
   csv.cpp figures.cpp html.cpp json.cpp output_file.cpp progress.cpp roofline.cpp text.cpp)
 target_include_directories(wavetile_report PUBLIC "${PROJECT_SOURCE_DIR}/profiler")

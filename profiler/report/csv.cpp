@@ -2,6 +2,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -36,60 +37,88 @@ std::string number_cell(double number) {
     return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr};
 }
 
-class CsvTable {
-public:
-    explicit CsvTable(const Report& report)
-        : device_cells_(text_cell(report.device) + (report.is_emulated ? ",true" : ",false")) {}
+const char* flag_cell(bool flag) { return flag ? "true" : "false"; }
 
-    void add(const ProblemReport& problem) {
-        for (const Measurement& measurement : problem.measurements) {
-            add_row(problem_cells(problem), solution_cells(problem, measurement));
-        }
-        if (problem.measurements.empty()) add_row(problem_cells(problem), ",,,,,,,,,");
+constexpr const char* csv_columns[] = {"device",
+                                       "emulated",
+                                       "problem",
+                                       "source",
+                                       "count",
+                                       "type",
+                                       "flops",
+                                       "bytes",
+                                       "solution",
+                                       "outcome",
+                                       "best",
+                                       "origin",
+                                       "milliseconds",
+                                       "teraflops_per_second",
+                                       "gigabytes_per_second",
+                                       "workspace_bytes",
+                                       "reason",
+                                       "instantiation"};
+
+/// Cells by their column. A column that a row lacks stays empty.
+using CsvRow = std::map<std::string_view, std::string>;
+
+std::string csv_line(CsvRow row) {
+    std::string line;
+    for (const char* column : csv_columns) line += row[column] + ',';
+    line.back() = '\n';
+    return line;
+}
+
+CsvRow with_problem(CsvRow row, const ProblemReport& problem) {
+    row["problem"] = text_cell(problem.problem);
+    row["source"] = text_cell(problem.source);
+    row["count"] = std::to_string(problem.count);
+    row["type"] = text_cell(problem.type);
+    row["flops"] = number_cell(problem.flops);
+    row["bytes"] = number_cell(problem.bytes);
+    return row;
+}
+
+CsvRow with_solution(CsvRow row, const ProblemReport& problem, const Measurement& solution) {
+    const bool is_best = &solution == best_of(problem);
+    const Figures figures = figures_of(problem, solution);
+    row["solution"] = text_cell(solution.solution);
+    row["outcome"] = name_of(solution.outcome);
+    row["best"] = flag_cell(is_best);
+    row["milliseconds"] = number_cell(figures.milliseconds);
+    row["teraflops_per_second"] = number_cell(figures.teraflops_per_second);
+    row["gigabytes_per_second"] = number_cell(figures.gigabytes_per_second);
+    row["workspace_bytes"] = std::to_string(solution.workspace_bytes);
+    row["reason"] = text_cell(solution.reason);
+    if (is_best) {
+        row["origin"] = name_of(problem.origin);
+        row["instantiation"] = text_cell(problem.instantiation);
     }
-
-    void add_error(const std::string& error) {
-        add_row(",,,,,", ",bad_input,,,,,,," + text_cell(error) + ',');
-    }
-
-    const std::string& text() const { return text_; }
-
-private:
-    static std::string problem_cells(const ProblemReport& problem) {
-        return text_cell(problem.problem) + ',' + text_cell(problem.source) + ',' +
-               std::to_string(problem.count) + ',' + text_cell(problem.type) + ',' +
-               number_cell(problem.flops) + ',' + number_cell(problem.bytes);
-    }
-
-    static std::string solution_cells(const ProblemReport& problem, const Measurement& solution) {
-        const bool is_best = &solution == best_of(problem);
-        const Figures figures = figures_of(problem, solution);
-        return text_cell(solution.solution) + ',' + name_of(solution.outcome) + ',' +
-               (is_best ? "true," : "false,") + (is_best ? name_of(problem.origin) : "") + ',' +
-               number_cell(figures.milliseconds) + ',' + number_cell(figures.teraflops_per_second) +
-               ',' + number_cell(figures.gigabytes_per_second) + ',' +
-               std::to_string(solution.workspace_bytes) + ',' + text_cell(solution.reason) + ',' +
-               (is_best ? text_cell(problem.instantiation) : "");
-    }
-
-    void add_row(const std::string& problem, const std::string& solution) {
-        text_ += device_cells_ + ',' + problem + ',' + solution + '\n';
-    }
-
-    std::string device_cells_;
-    std::string text_ =
-        "device,emulated,problem,source,count,type,flops,bytes,solution,outcome,best,origin,"
-        "milliseconds,teraflops_per_second,gigabytes_per_second,workspace_bytes,reason,"
-        "instantiation\n";
-};
+    return row;
+}
 
 }  // namespace
 
 void write_csv(const Report& report, const std::filesystem::path& path) {
-    CsvTable table(report);
-    for (const ProblemReport& problem : report.problems) table.add(problem);
-    for (const std::string& error : report.errors) table.add_error(error);
-    write_output_file(path, table.text());
+    CsvRow headings;
+    for (const char* column : csv_columns) headings[column] = column;
+    std::string table = csv_line(headings);
+
+    const CsvRow device{{"device", text_cell(report.device)},
+                        {"emulated", flag_cell(report.is_emulated)}};
+    for (const ProblemReport& problem : report.problems) {
+        const CsvRow row = with_problem(device, problem);
+        for (const Measurement& measurement : problem.measurements) {
+            table += csv_line(with_solution(row, problem, measurement));
+        }
+        if (problem.measurements.empty()) table += csv_line(row);
+    }
+    for (const std::string& error : report.errors) {
+        CsvRow row = device;
+        row["outcome"] = "bad_input";
+        row["reason"] = text_cell(error);
+        table += csv_line(row);
+    }
+    write_output_file(path, table);
 }
 
 }  // namespace wavetile::profiler

@@ -165,6 +165,7 @@ private:
         if (best != nullptr) heading += " · best: " + markup_text(best->solution);
         if (!problem.source.empty()) heading += " · from " + markup_text(problem.source);
 
+        // The best leads, and those with no time come last.
         std::vector<double> keys;
         for (const Measurement& measurement : problem.measurements) {
             const double time = &measurement == best ? 0 : measurement.milliseconds;

@@ -21,7 +21,7 @@ constexpr double plot_right = 1080;
 constexpr double plot_top = 12;
 constexpr double plot_bottom = 420;
 
-/// Whole decades, between two positions. It works on logarithms, which cannot overflow.
+/// Spreads whole decades between two positions. It takes logarithms, which cannot overflow.
 class LogarithmicAxis {
 public:
     LogarithmicAxis(double start, double end) : start_(start), end_(end) {}

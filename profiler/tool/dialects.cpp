@@ -13,8 +13,8 @@ namespace wavetile::profiler {
 
 namespace {
 
-/// Per second, in units of a billion. 0 if it was not timed.
-double billions(double amount, const Measurement& measurement) {
+/// 0 if it was not timed.
+double billions_per_second(double amount, const Measurement& measurement) {
     return measurement.milliseconds > 0 ? amount / 1e6 / measurement.milliseconds : 0;
 }
 
@@ -59,7 +59,7 @@ void print_shapes(const Workload& workload) {
 
 }  // namespace
 
-bool DialectPrinter::is(const char* operation) const {
+bool DialectPrinter::is_ck(const char* operation) const {
     return request_.dialect.program == Program::ck_profiler &&
            request_.dialect.operation == operation;
 }
@@ -69,17 +69,17 @@ std::string DialectPrinter::labelled_name(const Measurement& measurement) const 
 }
 
 std::string DialectPrinter::figures_text(const Measurement& measurement, int width) const {
-    return fmt::format("{:>{}} ms, {:g} TFlops, {:g} GB/s, {}",
-                       fmt::format("{:g}", measurement.milliseconds), max(width, 1),
-                       billions(flops(request_.workload), measurement) / 1000,
-                       billions(bytes(request_.workload), measurement), labelled_name(measurement));
+    return fmt::format(
+        "{:>{}} ms, {:g} TFlops, {:g} GB/s, {}", fmt::format("{:g}", measurement.milliseconds),
+        max(width, 1), billions_per_second(flops(request_.workload), measurement) / 1000,
+        billions_per_second(bytes(request_.workload), measurement), labelled_name(measurement));
 }
 
 void DialectPrinter::print_start(std::size_t instances) const {
     print_shapes(request_.workload);
     fmt::print("device: {}{}\n", device_.name,
                device_.is_emulated ? " (all times are emulated on the CPU)" : "");
-    fmt::print("{}found {} instances\n", is("grouped_conv_fwd") ? "ckProfiler " : "", instances);
+    fmt::print("{}found {} instances\n", is_ck("grouped_conv_fwd") ? "ckProfiler " : "", instances);
     static_cast<void>(std::fflush(stdout));
 }
 
@@ -87,20 +87,22 @@ void DialectPrinter::print_measurement(const Measurement& measurement) const {
     using enum Measurement::Outcome;
     const std::string reason = printable_text(measurement.reason);
     if (measurement.outcome == refused) {
-        fmt::print(
-            fmt::runtime(is("grouped_gemm") ? "Instance: {}, does not support this GEMM problem\n"
-                                            : "{} does not support this problem\n"),
-            measurement.solution);
+        fmt::print(fmt::runtime(is_ck("grouped_gemm")
+                                    ? "Instance: {}, does not support this GEMM problem\n"
+                                    : "{} does not support this problem\n"),
+                   measurement.solution);
         fmt::print("    because {}\n", reason);
     } else if (measurement.is_fault()) {
         static_cast<void>(std::fflush(stdout));
         fmt::print(stderr, "{}: {}\n", measurement.solution, reason);
     } else {
         std::string split;
-        if (is("gemm_splitk") || is("gemm_universal") || is("grouped_gemm")) split = ", KBatch ";
-        if (is("grouped_conv_bwd_weight")) split = ", SplitK ";
+        if (is_ck("gemm_splitk") || is_ck("gemm_universal") || is_ck("grouped_gemm"))
+            split = ", KBatch ";
+        if (is_ck("grouped_conv_bwd_weight")) split = ", SplitK ";
         if (!split.empty()) split += std::to_string(split_factor(measurement));
-        fmt::print("Perf: {}{}\n", figures_text(measurement, is("batched_gemm") ? 0 : 10), split);
+        fmt::print("Perf: {}{}\n", figures_text(measurement, is_ck("batched_gemm") ? 0 : 10),
+                   split);
     }
     static_cast<void>(std::fflush(stdout));
 }
@@ -109,26 +111,27 @@ void DialectPrinter::print_ck_best(const Measurement& best) const {
     const Workload& workload = request_.workload;
     if (std::holds_alternative<ConvWorkload>(workload)) {
         fmt::print(
-            "Best configuration parameters:\nname: {}\navg_time: {:g}\ntflops: {:g}\nGB/s: "
-            "{:g}{}\n",
-            labelled_name(best), best.milliseconds, billions(flops(workload), best) / 1000,
-            billions(bytes(workload), best),
-            is("grouped_conv_bwd_weight") ? fmt::format(", SplitK {}", split_factor(best)) : "");
-    } else if (is("batched_gemm") || is("grouped_gemm")) {
+            "Best configuration parameters:\n"
+            "name: {}\navg_time: {:g}\ntflops: {:g}\nGB/s: {:g}{}\n",
+            labelled_name(best), best.milliseconds,
+            billions_per_second(flops(workload), best) / 1000,
+            billions_per_second(bytes(workload), best),
+            is_ck("grouped_conv_bwd_weight") ? fmt::format(", SplitK {}", split_factor(best)) : "");
+    } else if (is_ck("batched_gemm") || is_ck("grouped_gemm")) {
         fmt::print("Best Perf: {}{}\n", figures_text(best),
-                   is("grouped_gemm") ? ", KBatch = 1" : "");
+                   is_ck("grouped_gemm") ? ", KBatch = 1" : "");
     } else {
         const auto& gemm = std::get<GemmWorkload>(workload);
         const GemmProblem& problem = gemm.problem;
         fmt::print(
-            "Best Perf for datatype = {} ALayout =  {} BLayout =  {} M = {} N = {} K = {} StrideA "
-            "= {} "
-            "StrideB = {} StrideC = {}{} : {}\n",
+            "Best Perf for datatype = {} ALayout =  {} BLayout =  {} M = {} N = {} K = {} "
+            "StrideA = {} StrideB = {} StrideC = {}{} : {}\n",
             type_word(gemm.types.output), layout_word(gemm.a_order), layout_word(gemm.b_order),
             problem.m, problem.n, problem.k, leading_of(problem.a(gemm.a_order), gemm.a_order),
             leading_of(problem.b(gemm.b_order), gemm.b_order),
             problem.d(MatrixOrder::row_major).row_stride,
-            is("gemm") ? "" : fmt::format(" KBatch = {}", split_factor(best)), figures_text(best));
+            is_ck("gemm") ? "" : fmt::format(" KBatch = {}", split_factor(best)),
+            figures_text(best));
     }
 }
 
@@ -143,7 +146,7 @@ void DialectPrinter::print_miopen_best(const Measurement& best, std::size_t inde
                                     {"Backward Weights", "Backward Convolution Weights"}};
     const Names& names = directions[static_cast<int>(request_.dialect.direction)];
     const auto& conv = std::get<ConvWorkload>(request_.workload);
-    constexpr int implicit_gemm = 5;
+    constexpr int implicit_gemm = 5;  // Its number among MIOpen's algorithms.
     fmt::print("MIOpen {} Conv. Algorithm: {}, Solution: {}/{}\n", names.kernel, implicit_gemm,
                index, best.solution);
     if (request_.settings.time) {
@@ -159,8 +162,8 @@ void DialectPrinter::print_miopen_best(const Measurement& best, std::size_t inde
         }
         fmt::print("stats: {}flopCnt, bytesRead, bytesWritten, GFLOPs, GB/s, timeMs\n", titles);
         fmt::print("stats: {}{:.0f}, {:.0f}, {:.0f}, {:.0f}, {:.0f}, {:f}\n", values, flops(conv),
-                   bytes(conv) - written, written, billions(flops(conv), best),
-                   billions(bytes(conv), best), best.milliseconds);
+                   bytes(conv) - written, written, billions_per_second(flops(conv), best),
+                   billions_per_second(bytes(conv), best), best.milliseconds);
     }
     if (best.outcome == Measurement::Outcome::verified) {
         // Each element has its own tolerance. These are of the one that differs most.
@@ -177,12 +180,12 @@ void DialectPrinter::print_blas_best(const Measurement& best) const {
         titles += column.name + ',';
         values += column.value + ',';
     }
-    values += fmt::format("{:g},", billions(flops(request_.workload), best));
+    values += fmt::format("{:g},", billions_per_second(flops(request_.workload), best));
     if (request_.dialect.program == Program::rocblas_bench) {
         titles += "rocblas-Gflops,";
     } else {
         titles += "hipblaslt-Gflops,hipblaslt-GB/s,";
-        values += fmt::format("{:g},", billions(bytes(request_.workload), best));
+        values += fmt::format("{:g},", billions_per_second(bytes(request_.workload), best));
     }
     fmt::print("Best solution: {}\n{}us\n{}{:g}\n", labelled_name(best), titles, values,
                best.milliseconds * 1000);

@@ -21,8 +21,9 @@ public:
                     const reference::Verdict& verdict) const;
 
 private:
-    bool is(const char* operation) const;
-    /// "<ms> ms, <t> TFlops, <b> GB/s, <instance>"
+    /// Whether the command line was ckProfiler's, for this operation.
+    bool is_ck(const char* operation) const;
+    /// "<ms> ms, <t> TFlops, <b> GB/s, <instance>", with <ms> right-aligned to `width`.
     std::string figures_text(const Measurement& measurement, int width = 0) const;
     std::string labelled_name(const Measurement& measurement) const;
     void print_ck_best(const Measurement& best) const;

@@ -53,6 +53,7 @@ int list_problems(const WorkloadFile& file) {
     return file.errors.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/// One `run` or `tune`, from the first problem to the reports.
 class FileRun {
 public:
     FileRun(const Options& options, const WorkloadFile& file)
@@ -79,8 +80,9 @@ public:
     }
 
 private:
-    bool tunes() const { return options_.words.front() == "tune"; }
+    bool tunes() const { return options_.command == Command::tune; }
 
+    /// All that decides what is measured. Only a run with the same identity is resumed.
     std::string identity() const {
         std::string text = fmt::format("{} {} {} {} {} {}", options_.words.front(),
                                        tune::device_key(session_.device()), options_.sweeps,
@@ -97,10 +99,12 @@ private:
         return session_.exit_status();
     }
 
-    /// One problem needs too few kernels to keep the cores busy.
+    /// Compiles for all problems side by side, since one has too few kernels to keep the cores
+    /// busy.
     void compile_chosen_solutions() const {
-        constexpr Long cost_of_a_chunk = Long{1} << 30;
-        reference::detail::Chunks(std::ssize(file_.entries), cost_of_a_chunk)
+        // So high that even two problems are worth a thread each.
+        constexpr Long cost_of_a_problem = Long{1} << 30;
+        reference::detail::Chunks(std::ssize(file_.entries), cost_of_a_problem)
             .for_each([&](const auto& chunk) {
                 for (Long i = chunk.begin; i < chunk.end; ++i) {
                     try {
@@ -108,7 +112,7 @@ private:
                         const Measurer measurer = session_.measurer_for(file_.entries[i].request);
                         measurer.compile(measurer.chosen_solution(!options_.ignores_stored).name);
                     } catch (const Failure&) {
-                        // Its turn reports it.
+                        // The failure comes again when the problem is run, and is reported then.
                         continue;
                     }
                 }
@@ -117,7 +121,7 @@ private:
 
     ProblemReport measure(const Request& request) {
         Measurer measurer = session_.measurer_for(request);
-        // What was measured earlier was not inspected.
+        // `--check` and `--stats` need the kernels to run, so no earlier result will do.
         const bool is_fresh = options_.starts_afresh || options_.inspection.any();
         if (const auto earlier =
                 is_fresh ? std::nullopt : journal_.find(describe(request.workload))) {

@@ -24,8 +24,6 @@ std::filesystem::path journal_path(const std::string& identity) {
 
 Journal::Journal(const std::string& identity) : file_(journal_path(identity)) {}
 
-// The file's name covers the device, so that part of the key is free to hold the origin.
-
 std::optional<Journal::Record> Journal::find(const std::string& problem) {
     using enum ProblemReport::Origin;
     for (const ProblemReport::Origin origin : {measured, stored, guessed, named}) {

@@ -1,4 +1,4 @@
-// What an unfinished `run` has measured, so that the same command can go on from there.
+// What an unfinished `run` or `tune` has measured, so that the same command can go on from there.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,8 @@
 
 namespace wavetile::profiler {
 
-/// A results file in the cache directory. Trouble with it is a warning, since the run does not need
-/// it.
+/// A results file in the cache directory. Its name covers the device, so each entry's `device` is
+/// free to hold the solution's origin. Trouble with the file is only a warning.
 class Journal {
 public:
     /// `identity` holds all that decides what the run measures.

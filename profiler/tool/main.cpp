@@ -18,9 +18,8 @@ int main(int argc, char** argv) {
             static_cast<void>(std::fputs(options.help.c_str(), stdout));
             return EXIT_SUCCESS;
         }
-        const std::string& command = options.words.front();
-        if (command == "merge") return profiler::merge_command(options);
-        if (command == "run" || command == "tune") return profiler::files_command(options);
-        return profiler::sweep_command(options);
+        if (options.command == profiler::Command::sweep) return profiler::sweep_command(options);
+        if (options.command == profiler::Command::merge) return profiler::merge_command(options);
+        return profiler::files_command(options);
     });
 }

@@ -43,10 +43,10 @@ public:
     ProblemReport sweep(const Listener& listener);
     /// The library's search. Its winner is stored once the host's reference agrees with it too.
     ProblemReport search(std::optional<double> seconds);
-    /// Of a measurement that an earlier process made.
+    /// The report of a measurement that an earlier process made. It runs nothing.
     ProblemReport recalled(const tune::Entry& entry, ProblemReport::Origin origin) const;
 
-    /// On the last report's best solution.
+    /// The verdict on the last report's best solution.
     const reference::Verdict& verdict() const { return verdict_; }
 
 private:

@@ -149,7 +149,7 @@ reference::HostEpilogue Operands::epilogue_of(const Part& part) const {
                 .gain = gemm.alpha,
                 .error = error};
         }
-        constexpr double steepest = 1.13;
+        constexpr double steepest = 1.13;  // GELU's largest slope.
         return reference::Expected{.value = value * std::erfc(-value / std::numbers::sqrt2) / 2,
                                    .gain = steepest * gemm.alpha,
                                    .error = steepest * error + 0x1p-22 * std::abs(value)};
@@ -157,13 +157,14 @@ reference::HostEpilogue Operands::epilogue_of(const Part& part) const {
 }
 
 reference::Verdict Operands::verify() const {
-    // Tens of thousands of outputs, in a fraction of a second.
-    constexpr Long work_limit = 2'000'000'000;
+    // In multiplications: enough for tens of thousands of outputs, in a fraction of a second.
+    constexpr Long shared_work = 2'000'000'000;
+    constexpr Long least_work = 1'000'000;
+    const Long work_limit = shared_work / std::ssize(parts_) + least_work;
     reference::Verdict verdict;
     for (const Part& part : parts_) {
-        verdict =
-            part.tensors.verify(part.tensors.download_output(), target_,
-                                work_limit / std::ssize(parts_) + 1'000'000, epilogue_of(part));
+        verdict = part.tensors.verify(part.tensors.download_output(), target_, work_limit,
+                                      epilogue_of(part));
         if (!verdict.passed()) break;
     }
     return verdict;

@@ -10,7 +10,7 @@
 
 namespace wavetile::profiler {
 
-/// One problem's tensors. A workload has several if it is grouped or repeated.
+/// A part is one problem for the library. A workload has several if it is grouped or repeated.
 struct PartPointers {
     Pointers main;
     /// Null unless the GEMM has them.
@@ -28,15 +28,17 @@ public:
 
     /// What a workspace may take of the device's memory.
     std::size_t spare_bytes() const { return spare_bytes_; }
-    /// The turns go round any copies. Only turn 0 is verified.
+    /// For each part. Successive turns go round any copies of the tensors, which keeps them out of
+    /// the caches. Only the tensors of turn 0 are verified.
     const std::vector<PartPointers>& pointers(Long turn) const;
 
     void poison_outputs();
-    /// The first that fails, or else the last part's.
+    /// The verdict on the first part that fails, or else on the last.
     reference::Verdict verify() const;
     void print() const;
 
 private:
+    /// C or the bias.
     struct Addend {
         HostTensor host;
         DeviceBuffer device;

@@ -12,18 +12,24 @@ namespace wavetile::profiler {
 
 namespace {
 
-/// Stands for any command line of another program.
-constexpr const char* one_problem = "one";
+Command command_named(const std::string& word) {
+    if (word == "run") return Command::run;
+    if (word == "tune") return Command::tune;
+    if (word == "merge") return Command::merge;
+    if (is_command(word)) return Command::sweep;
+    throw Failure("cannot find operation: " + word + " (--help lists them)");
+}
 
 struct ProfilerOption {
     Option option;
     /// The commands that have a use for it.
-    std::vector<std::string_view> commands;
+    std::vector<Command> commands;
 };
 
 std::vector<ProfilerOption> profiler_options() {
-    const std::vector<std::string_view> measuring{one_problem, "run", "tune"};
-    const std::vector<std::string_view> reading{"run", "tune"};
+    using enum Command;
+    const std::vector measuring{sweep, run, tune};
+    const std::vector reading{run, tune};
     return {
         {{"--target", "NAME",
           "The chip to emulate, by default gfx908; on a GPU, the chip it must be"},
@@ -35,18 +41,18 @@ std::vector<ProfilerOption> profiler_options() {
          measuring},
         {{"--list-instances", nullptr,
           "List the solutions, and the instances that refuse with their reasons"},
-         {one_problem, "run"}},
+         {sweep, run}},
         {{"--instance", "NAME", "Run only this solution, by its name or its number in that list"},
-         {one_problem, "run"}},
-        {{"--sweep", nullptr, "Time and verify every solution, as a single command does"}, {"run"}},
+         {sweep, run}},
+        {{"--sweep", nullptr, "Time and verify every solution, as a single command does"}, {run}},
         {{"--untuned", nullptr, "Take the cost model's choice even where a result is stored"},
-         {"run"}},
+         {run}},
         {{"--check", nullptr, check_help}, measuring},
         {{"--stats", nullptr, stats_help}, measuring},
         {{"--fresh", nullptr, "Do not resume: measure again what was measured before"}, reading},
-        {{"--time-limit", "SECONDS", "For each problem's search, by default 120"}, {"tune"}},
+        {{"--time-limit", "SECONDS", "For each problem's search, by default 120"}, {tune}},
         {{"--results", "FILE", "The tuning results, by default the file that planning reads"},
-         {one_problem, "run", "tune", "merge"}},
+         {sweep, run, tune, merge}},
         {{"--shard", "I/N",
           "Take every Nth problem from the Ith, counting from 0.\nUnder mpirun or srun the rank "
           "decides"},
@@ -87,6 +93,7 @@ ElementTypes read_table_types(const std::string& text) {
     const auto kind = detail::element_kind_named(name);
     if (!kind) throw Failure("--type: " + kind.status().message());
     if ((*kind)->facts.bytes > 1) return {.input = name, .output = (*kind)->storage};
+    // 8-bit results would saturate at once, so those inputs get a wider output.
     return {.input = name, .output = name == "i8" ? "i32" : "f16"};
 }
 
@@ -96,26 +103,20 @@ ChannelOrder read_table_layout(const std::string& text) {
     throw Failure("--layout is \"" + text + "\", but must be nchw or nhwc");
 }
 
-void check_options_apply(const std::vector<ProfilerOption>& known, const GivenOptions& given) {
-    const std::string& first = given.rest.front();
-    const bool is_own = first == "run" || first == "tune" || first == "merge";
-    if (!is_own && !is_command(first)) {
-        throw Failure("cannot find operation: " + first + " (--help lists them)");
-    }
+void check_options_apply(const std::vector<ProfilerOption>& known, const GivenOptions& given,
+                         Command command) {
     for (const auto& [option, commands] : known) {
-        if (given.values.contains(option.name) &&
-            std::ranges::count(commands, is_own ? first : one_problem) == 0) {
-            throw Failure(std::string(option.name) + " has no meaning for " + first);
+        if (given.values.contains(option.name) && std::ranges::count(commands, command) == 0) {
+            throw Failure(std::string(option.name) + " has no meaning for " + given.rest.front());
         }
     }
     for (const std::string& word : given.rest) {
-        if (is_own && word.starts_with('-')) {
+        if (command != Command::sweep && word.starts_with('-')) {
             throw Failure("there is no option " + word + " (--help lists them)");
         }
     }
-    if (int{given.values.contains("--instance")} + int{given.values.contains("--sweep")} +
-            int{given.values.contains("--untuned")} >
-        1) {
+    const auto count = [&](const char* name) { return given.values.count(name); };
+    if (count("--instance") + count("--sweep") + count("--untuned") > 1) {
         throw Failure("only one of --instance, --sweep and --untuned may be given");
     }
 }
@@ -140,7 +141,8 @@ Options parse_profiler_options(Words words) {
         options.help = is_specific ? usage_of(given.rest.front()) : given.help;
         return options;
     }
-    check_options_apply(known, given);
+    options.command = command_named(given.rest.front());
+    check_options_apply(known, given, options.command);
 
     for (const auto& [name, value] : given.values) {
         if (name == "--target") options.target = read_target(value);
@@ -161,7 +163,7 @@ Options parse_profiler_options(Words words) {
     options.sweeps = given.values.contains("--sweep");
     options.ignores_stored = given.values.contains("--untuned");
     options.starts_afresh = given.values.contains("--fresh");
-    if (given.rest.front() == "run" || given.rest.front() == "tune") {
+    if (options.command == Command::run || options.command == Command::tune) {
         options.shard = Shard::of_launcher();
     }
     if (const auto asked = given.values.find("--shard"); asked != given.values.end()) {

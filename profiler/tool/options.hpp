@@ -14,12 +14,16 @@
 
 namespace wavetile::profiler {
 
+/// `sweep` stands for any command line of another program.
+enum class Command { sweep, run, tune, merge };
+
 struct Options {
+    Command command = Command::sweep;
     /// The command and its own arguments.
     std::vector<std::string> words;
     /// The whole command line, for reports.
     std::string command_line;
-    /// Not empty if it was asked for.
+    /// The text to print instead of doing anything, if `--help` or no command was given.
     std::string help;
 
     std::optional<Target> target;

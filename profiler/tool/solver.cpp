@@ -18,7 +18,7 @@ struct BlasFactors {
 
 OnlineEpilogue blas_epilogue(const GemmWorkload& gemm) {
     if (!fused_gemm_of(gemm)) return {};
-    // A float would lose bits of either of these sums.
+    // A float would lose bits of a sum in f64 or i32.
     const std::string scalar =
         gemm.types.input == "f64" || gemm.types.input == "i8" ? "double" : "float";
     const std::string activation = gemm.activation == Activation::relu   ? "Relu"

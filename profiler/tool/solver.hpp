@@ -12,14 +12,15 @@
 
 namespace wavetile::profiler {
 
+/// A compiled solution, which runs every part of its workload.
 struct ReadyPlan {
     std::size_t workspace_bytes;
     std::function<Status(const std::vector<PartPointers>&, Workspace, Stream)> run;
 };
 
+/// Members that give no `Result` throw `Failure`.
 class Solver {
 public:
-    /// Throws a `Failure`, as `solutions` does.
     explicit Solver(const Workload& workload);
 
     Solutions solutions(const PlanOptions& options) const;

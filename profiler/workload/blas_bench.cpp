@@ -34,11 +34,11 @@ constexpr Flag common_blas_flags[] = {
     {"--compute_type", "", "f32_r, xf32_r, f64_r or i32_r"},
     {"-i --iters", "10", "timed runs"},
     {"-j --cold_iters", "2", "runs before those"},
-    {"-v --verify --norm_check", "0", "check the result", FlagUse::honoured, true},
+    {"-v --verify --norm_check", "0", "check the result", FlagUse::honoured, FlagValue::optional},
     {"--initialization", "hpl", "hpl, trig_float, rand_int or zero"},
     {"--solution_index", "-1", "an instance's index or name"},
     {"--workspace", "", "the most bytes of workspace"},
-    {"--any_stride", "0", "allow any batch stride", FlagUse::harmless, true},
+    {"--any_stride", "0", "allow any batch stride", FlagUse::harmless, FlagValue::optional},
     {"--alphai", "0", "a complex alpha", FlagUse::default_only},
     {"--betai", "0", "a complex beta", FlagUse::default_only},
     {"--device", "0", "choosing a device by this flag", FlagUse::default_only}};
@@ -51,8 +51,9 @@ constexpr Flag rocblas_flags[] = {
     {"--flags", "0", "at most the hints 1 and 2, which have no effect"},
     {"--flush_batch_count", "1", "copies of the matrices to cycle through"},
     {"--flush_memory_size", "0", "the same, in bytes"},
-    {"--atomics_allowed", "0", "allow results to vary", FlagUse::harmless, true},
-    {"--atomics_not_allowed", "0", "ask for repeatable results", FlagUse::harmless, true}};
+    {"--atomics_allowed", "0", "allow results to vary", FlagUse::harmless, FlagValue::optional},
+    {"--atomics_not_allowed", "0", "ask for repeatable results", FlagUse::harmless,
+     FlagValue::optional}};
 
 constexpr Flag hipblaslt_flags[] = {
     {"-f --function", "matmul", "matmul"},
@@ -60,28 +61,29 @@ constexpr Flag hipblaslt_flags[] = {
     {"--algo_method", "heuristic", "heuristic, all or index; index follows --solution_index"},
     {"--rotating", "0", "MiB of copies of the matrices to cycle through"},
     {"--splitk", "0", "the split-K factor; 0 leaves it to the library"},
-    {"--bias_vector", "0", "add one value to each row of D", FlagUse::honoured, true},
+    {"--bias_vector", "0", "add one value to each row of D", FlagUse::honoured,
+     FlagValue::optional},
     {"--bias_type", "default", "the type of the bias, which must be that of D"},
     {"--activation_type", "none", "none, relu or gelu"},
     {"--requested_solution", "1", "how many instances to try", FlagUse::harmless},
-    {"--print_kernel_info", "0", "name the instance", FlagUse::harmless, true},
+    {"--print_kernel_info", "0", "name the instance", FlagUse::harmless, FlagValue::optional},
     {"--api_method", "c", "which interface to call", FlagUse::harmless},
     {"--scale_type", "", "the type of alpha and beta", FlagUse::harmless},
-    {"--use_gpu_timer", "0", "time on the GPU", FlagUse::harmless, true},
+    {"--use_gpu_timer", "0", "time on the GPU", FlagUse::harmless, FlagValue::optional},
     {"--bias_source", "d", "which gradient gives the bias", FlagUse::harmless},
     {"--lde", "", "the leading dimension of E", FlagUse::harmless},
     {"--stride_e", "", "the batch stride of E", FlagUse::harmless},
     {"--aux_type", "", "the type of E", FlagUse::harmless},
-    {"--scaleA", "0", "scaling A", FlagUse::default_only, true},
-    {"--scaleB", "0", "scaling B", FlagUse::default_only, true},
-    {"--scaleC", "0", "scaling C", FlagUse::default_only, true},
-    {"--scaleD", "0", "scaling D", FlagUse::default_only, true},
-    {"--scaleAlpha_vector", "0", "a vector of alphas", FlagUse::default_only, true},
-    {"--use_e", "0", "the second output E", FlagUse::default_only, true},
-    {"--gradient", "0", "gradient epilogues", FlagUse::default_only, true},
-    {"--grouped_gemm", "0", "groups in this form", FlagUse::default_only, true},
+    {"--scaleA", "0", "scaling A", FlagUse::default_only, FlagValue::optional},
+    {"--scaleB", "0", "scaling B", FlagUse::default_only, FlagValue::optional},
+    {"--scaleC", "0", "scaling C", FlagUse::default_only, FlagValue::optional},
+    {"--scaleD", "0", "scaling D", FlagUse::default_only, FlagValue::optional},
+    {"--scaleAlpha_vector", "0", "a vector of alphas", FlagUse::default_only, FlagValue::optional},
+    {"--use_e", "0", "the second output E", FlagUse::default_only, FlagValue::optional},
+    {"--gradient", "0", "gradient epilogues", FlagUse::default_only, FlagValue::optional},
+    {"--grouped_gemm", "0", "groups in this form", FlagUse::default_only, FlagValue::optional},
     {"--batch_mode", "0", "batches of pointers", FlagUse::default_only},
-    {"--flush", "0", "flushing the instruction cache", FlagUse::default_only, true}};
+    {"--flush", "0", "flushing the instruction cache", FlagUse::default_only, FlagValue::optional}};
 
 std::vector<Flag> blas_flags(Program program) {
     const auto own = program == Program::rocblas_bench ? std::span<const Flag>(rocblas_flags)
@@ -90,6 +92,17 @@ std::vector<Flag> blas_flags(Program program) {
     table.insert(table.end(), own.begin(), own.end());
     return table;
 }
+
+/// What the program and its `-f` say about the other flags.
+struct BlasFunction {
+    bool is_rocblas;
+    std::string name;
+
+    bool is_batched() const { return !is_rocblas || name.find("batched") != std::string::npos; }
+    bool is_strided() const { return !is_rocblas || name.find("strided") != std::string::npos; }
+    /// It has no D, and writes its result over C.
+    bool is_in_place() const { return is_rocblas && !name.ends_with("_ex"); }
+};
 
 /// The flag that sets a matrix's type.
 std::string_view type_flag(const Flags& flags, std::string_view own) {
@@ -155,46 +168,40 @@ Argument blas_leading(const Flags& flags, std::string_view flag, Long least, boo
     return leading;
 }
 
-/// D's flag, or C's where only that is given or the function writes its result over C.
-std::string_view result_flag(const Flags& flags, std::string_view of_c, std::string_view of_d,
-                             bool is_in_place) {
-    return is_in_place || !flags.has(of_d) ? of_c : of_d;
-}
-
-GemmShape blas_shape(const Flags& flags, bool is_rocblas, const std::string& function) {
+GemmShape blas_shape(const Flags& flags, const BlasFunction& function) {
     GemmShape shape{.m = flags.whole("-m", 0),
                     .n = flags.whole("-n", 0),
                     .k = flags.whole("-k", 0),
                     .batch = flags.whole("--batch_count", 0)};
-    const bool is_batched = !is_rocblas || function.find("batched") != std::string::npos;
-    const bool is_strided = !is_rocblas || function.find("strided") != std::string::npos;
-    const bool is_in_place = is_rocblas && !function.ends_with("_ex");
-    if (!is_batched && shape.batch.value != 1) {
-        flags.refuse("--batch_count", function + " takes no batch");
+    if (!function.is_batched() && shape.batch.value != 1) {
+        flags.refuse("--batch_count", function.name + " takes no batch");
     }
 
     const auto matrix = [&](std::string_view leading, std::string_view stride, bool is_transposed,
                             const Argument& rows, const Argument& columns) {
-        MatrixShape result{.order = blas_order(is_transposed),
-                           .leading = blas_leading(
-                               flags, leading, (is_transposed ? columns : rows).value, is_rocblas)};
-        if (is_strided && flags.has(stride)) result.batch_stride = flags.whole(stride);
+        MatrixShape result{
+            .order = blas_order(is_transposed),
+            .leading = blas_leading(flags, leading, (is_transposed ? columns : rows).value,
+                                    function.is_rocblas)};
+        if (function.is_strided() && flags.has(stride)) result.batch_stride = flags.whole(stride);
         return result;
     };
     shape.a =
         matrix("--lda", "--stride_a", flags.choice("--transA", "N T C") > 0, shape.m, shape.k);
     shape.b =
         matrix("--ldb", "--stride_b", flags.choice("--transB", "N T C") > 0, shape.k, shape.n);
-    shape.d = matrix(result_flag(flags, "--ldc", "--ldd", is_in_place),
-                     result_flag(flags, "--stride_c", "--stride_d", is_in_place), false, shape.m,
-                     shape.n);
+    const auto of_result = [&](std::string_view of_c, std::string_view of_d) {
+        return function.is_in_place() || !flags.has(of_d) ? of_c : of_d;
+    };
+    shape.d = matrix(of_result("--ldc", "--ldd"), of_result("--stride_c", "--stride_d"),
+                     /*is_transposed=*/false, shape.m, shape.n);
 
     if (flags.real("--beta") == 0) return shape;
-    const MatrixShape c = matrix("--ldc", "--stride_c", false, shape.m, shape.n);
+    const MatrixShape c = matrix("--ldc", "--stride_c", /*is_transposed=*/false, shape.m, shape.n);
     if (flags.has("--ldc") && c.leading.value != shape.d.leading.value) {
         flags.refuse("--ldc", "C must be laid out like D");
     }
-    if (is_strided && shape.batch.value > 1 && flags.has("--stride_c") &&
+    if (function.is_strided() && shape.batch.value > 1 && flags.has("--stride_c") &&
         c.batch_stride.value != shape.d.batch_stride.value) {
         flags.refuse("--stride_c", "C must be laid out like D");
     }
@@ -207,7 +214,7 @@ RunSettings blas_settings(const Flags& flags) {
         {.first = {-1, 1}, .second = {-1, 1}},
         {.whole_numbers = true, .first = {-2, 2}, .second = {-2, 2}},
         {.whole_numbers = true}};
-    // hipBLASLt's logs say --iters 0.
+    // hipBLASLt's logs say --iters 0, so that is taken as 1.
     RunSettings settings{
         .verify = flags.is_on("-v"),
         .initialization =
@@ -224,12 +231,7 @@ void apply_rocblas_flags(const Flags& flags, const GemmWorkload& gemm, RunSettin
     if (bits > 3 || (bits % 2 == 1 && gemm.types.input == "i8")) {
         flags.refuse("--flags", "there is no support for what it asks");
     }
-    if (flags.is_on("--algo")) {
-        choose_instance(settings, flags, "--solution_index");
-        if (settings.choice == InstanceChoice::by_index && settings.instance_index == 0) {
-            settings.choice = InstanceChoice::planned;
-        }
-    }
+    if (flags.is_on("--algo")) choose_instance_or_plan(settings, flags, "--solution_index");
     const auto copies = static_cast<double>(flags.whole("--flush_batch_count", 0).value);
     const double rotating_bytes =
         std::max(copies > 1 ? copies * bytes(gemm) : 0,
@@ -248,8 +250,9 @@ void apply_hipblaslt_flags(const Flags& flags, GemmWorkload& gemm, RunSettings& 
     constexpr Activation activations[] = {Activation::none, Activation::relu, Activation::gelu};
     gemm.activation = activations[flags.choice("--activation_type", "none relu gelu")];
 
-    // Early versions took numbers.
-    if (flags.choice("--algo_method", "heuristic all index 0 1 2") % 3 == 2) {
+    // Early versions took numbers for the three words.
+    flags.choice("--algo_method", "heuristic all index 0 1 2");
+    if (is_one_of(flags.text("--algo_method"), "index 2")) {
         choose_instance(settings, flags, "--solution_index");
     }
     settings.rotating_mebibytes = flags.whole("--rotating", 0, int_max).value;
@@ -259,10 +262,8 @@ void apply_hipblaslt_flags(const Flags& flags, GemmWorkload& gemm, RunSettings& 
 }
 
 std::vector<OutputColumn> blas_columns(const Flags& flags, const GemmShape& shape,
-                                       const GemmWorkload& gemm, const Dialect& dialect) {
-    const bool is_rocblas = dialect.program == Program::rocblas_bench;
-    const std::string& function = dialect.operation;
-    const bool has_strides = !is_rocblas || function.find("strided") != std::string::npos;
+                                       const GemmWorkload& gemm, const BlasFunction& function) {
+    const bool is_rocblas = function.is_rocblas;
     std::vector<OutputColumn> columns;
     const auto add_text = [&](const std::string& name, const std::string& value) {
         columns.push_back({.name = name, .value = value});
@@ -271,7 +272,8 @@ std::vector<OutputColumn> blas_columns(const Flags& flags, const GemmShape& shap
     const auto add_matrix = [&](const std::string& letter, const MatrixShape& given,
                                 const GemmProblem::Matrix& resolved) {
         add_text("ld" + letter, std::to_string(given.leading.value));
-        if (has_strides) add_text("stride_" + letter, std::to_string(resolved.batch_stride));
+        if (function.is_strided())
+            add_text("stride_" + letter, std::to_string(resolved.batch_stride));
     };
 
     add_text("transA", shape.a.order == blas_order(true) ? "T" : "N");
@@ -290,11 +292,11 @@ std::vector<OutputColumn> blas_columns(const Flags& flags, const GemmShape& shap
     add_matrix("b", shape.b, gemm.problem.a(gemm.a_order));
     const GemmProblem::Matrix d = gemm.problem.d(MatrixOrder::row_major);
     add_matrix("c", shape.d, d);
-    if (!is_rocblas || function.ends_with("_ex")) add_matrix("d", shape.d, d);
+    if (!function.is_in_place()) add_matrix("d", shape.d, d);
     if (!is_rocblas) {
         add_text("activation_type", lower_case(flags.text("--activation_type")));
         add("bias_vector", gemm.has_bias ? 1 : 0);
-    } else if (function != "gemm") {
+    } else if (function.name != "gemm") {
         add("batch_count", shape.batch.value);
     }
     return columns;
@@ -309,9 +311,9 @@ Request parse_blas_bench(Program program, std::span<const std::string> words) {
     flags.choice("-f", is_rocblas ? "gemm gemm_ex gemm_batched gemm_batched_ex "
                                     "gemm_strided_batched gemm_strided_batched_ex"
                                   : "matmul");
-    Dialect dialect{.program = program, .operation = lower_case(flags.text("-f"))};
+    const BlasFunction function{.is_rocblas = is_rocblas, .name = lower_case(flags.text("-f"))};
 
-    const GemmShape shape = blas_shape(flags, is_rocblas, dialect.operation);
+    const GemmShape shape = blas_shape(flags, function);
     GemmWorkload gemm = gemm_workload(shape, blas_types(flags, is_rocblas));
     gemm.alpha = flags.real("--alpha");
     gemm.beta = flags.real("--beta");
@@ -321,8 +323,11 @@ Request parse_blas_bench(Program program, std::span<const std::string> words) {
     } else {
         apply_hipblaslt_flags(flags, gemm, settings);
     }
-    dialect.columns = blas_columns(flags, shape, gemm, dialect);
-    return {.workload = gemm, .settings = settings, .dialect = dialect};
+    return {.workload = gemm,
+            .settings = settings,
+            .dialect = {.program = program,
+                        .operation = function.name,
+                        .columns = blas_columns(flags, shape, gemm, function)}};
 }
 
 std::string blas_bench_usage(Program program) {

@@ -22,24 +22,28 @@ struct CkConvLayout {
     const char* name;
     TensorLayout images;
     TensorLayout filter;
-    bool has_group_outermost = false;
+
+    bool has_group_outermost() const { return name[0] == 'G'; }
 };
 
 struct CkOperation {
     /// The arguments that are always there. A convolution's are followed by its shape.
     std::string required;
-    /// Each is what may follow them.
+    /// The lists of arguments that may follow them.
     std::vector<std::string> endings = {""};
+    /// By `dtype`.
     std::vector<CkTypes> types;
-    /// Tried when the factor is not positive.
+    /// Tried when KBatch or SplitK is not positive.
     std::vector<Long> split_factors;
     /// By `init`. The last stands for all higher values too.
     std::vector<Initialization> initializations;
     Long warm_up = 1;
     Long iterations = 10;
-    /// Only convolutions have these.
+    /// By `layout`. Only convolutions have these.
     std::vector<CkConvLayout> layouts;
     ConvDirection direction = ConvDirection::forward;
+
+    bool is_convolution() const { return !layouts.empty(); }
 };
 
 constexpr Initialization ck_integers(double low, double high) {
@@ -100,7 +104,7 @@ CkOperation ck_conv_operation(const std::string& name) {
                           .initializations = {ck_integers(0, 0), ck_integers(-5, 4), ck_reals},
                           .warm_up = 5,
                           .iterations = 50,
-                          .layouts = {{"GNHWC GKYXC GNHWK", last, last, true},
+                          .layouts = {{"GNHWC GKYXC GNHWK", last, last},
                                       {"NHWGC GKYXC NHWGK", last, last},
                                       {"NGCHW GKYXC NGKHW", first, last},
                                       {"NGCHW GKCYX NGKHW", first, first}}};
@@ -125,8 +129,7 @@ CkOperation ck_conv_operation(const std::string& name) {
         types.insert(
             types.end(),
             {{"fp16 computed as bf8 times fp8"}, {"i8", "i8"}, {"bf16", "bf16"}, {"tf32", "f32"}});
-        operation.layouts.insert(operation.layouts.begin(),
-                                 {"GNCHW GKCYX GNKHW", first, first, true});
+        operation.layouts.insert(operation.layouts.begin(), {"GNCHW GKCYX GNKHW", first, first});
     }
     return operation;
 }
@@ -135,17 +138,29 @@ CkOperation ck_operation(const std::string& name) {
     return name.starts_with("grouped_conv") ? ck_conv_operation(name) : ck_gemm_operation(name);
 }
 
-/// The names of one axis's six numbers, for depth, height and width.
-constexpr const char* ck_axis_names[3][6] = {{"Z", "Di", "Sz", "Dz", "LeftPz", "RightPz"},
-                                             {"Y", "Hi", "Sy", "Dy", "LeftPy", "RightPy"},
-                                             {"X", "Wi", "Sx", "Dx", "LeftPx", "RightPx"}};
+struct CkAxisNames {
+    const char* filter;
+    const char* input;
+    const char* stride;
+    const char* dilation;
+    const char* pad_before;
+    const char* pad_after;
+};
+
+std::span<const CkAxisNames> ck_axes(int rank) {
+    static constexpr CkAxisNames depth_height_width[] = {
+        {"Z", "Di", "Sz", "Dz", "LeftPz", "RightPz"},
+        {"Y", "Hi", "Sy", "Dy", "LeftPy", "RightPy"},
+        {"X", "Wi", "Sx", "Dx", "LeftPx", "RightPx"}};
+    return std::span(depth_height_width).last(rank);
+}
 
 std::string ck_shape_names(int rank) {
     std::string names = " ndim G N K C";
-    for (int group = 0; group < 6; ++group) {
-        for (int axis = 3 - rank; axis < 3; ++axis) {
-            names += std::string(" ") + ck_axis_names[axis][group];
-        }
+    for (const auto field :
+         {&CkAxisNames::filter, &CkAxisNames::input, &CkAxisNames::stride, &CkAxisNames::dilation,
+          &CkAxisNames::pad_before, &CkAxisNames::pad_after}) {
+        for (const CkAxisNames& axis : ck_axes(rank)) names += std::string(" ") + axis.*field;
     }
     return names;
 }
@@ -153,7 +168,7 @@ std::string ck_shape_names(int rank) {
 /// Every list of arguments that the operation takes, as their names. No two have the same length.
 std::vector<std::string> ck_forms(const CkOperation& operation) {
     std::vector<std::string> beginnings = {operation.required};
-    if (!operation.layouts.empty()) {
+    if (operation.is_convolution()) {
         beginnings.clear();
         for (int rank = 1; rank <= 3; ++rank) {
             // Older scripts lack the forward operation's `index`.
@@ -290,7 +305,7 @@ ConvWorkload ck_conv(const CkArguments& arguments, const CkOperation& operation,
 
     const CkConvLayout& layout = arguments.pick("layout", operation.layouts);
     const Long all_groups = arguments.whole("G", 1, int_max).value;
-    const Long groups = layout.has_group_outermost ? 1 : all_groups;
+    const Long groups = layout.has_group_outermost() ? 1 : all_groups;
     const auto total = [&](const char* name) {
         return Argument{.name = groups == 1 ? name : std::string("G*") + name,
                         .value = groups * arguments.whole(name, 0, int_max).value};
@@ -302,14 +317,13 @@ ConvWorkload ck_conv(const CkArguments& arguments, const CkOperation& operation,
                     .input_layout = layout.images,
                     .filter_layout = layout.filter,
                     .output_layout = layout.images};
-    for (int axis = 3 - rank; axis < 3; ++axis) {
-        const auto number = [&](int group) { return arguments.whole(ck_axis_names[axis][group]); };
-        shape.axes.push_back({.input = number(1),
-                              .filter = number(0),
-                              .stride = number(2),
-                              .dilation = number(3),
-                              .pad_before = number(4),
-                              .pad_after = number(5)});
+    for (const CkAxisNames& axis : ck_axes(rank)) {
+        shape.axes.push_back({.input = arguments.whole(axis.input),
+                              .filter = arguments.whole(axis.filter),
+                              .stride = arguments.whole(axis.stride),
+                              .dilation = arguments.whole(axis.dilation),
+                              .pad_before = arguments.whole(axis.pad_before),
+                              .pad_after = arguments.whole(axis.pad_after)});
     }
     ConvWorkload conv = conv_workload(shape, operation.direction, types);
     conv.repeats = all_groups / groups;
@@ -340,11 +354,12 @@ RunSettings ck_settings(const CkArguments& arguments, const CkOperation& operati
     return settings;
 }
 
+/// The profiler takes the first two off its own command line, so they come here only from files.
 constexpr Flag ck_flags[] = {
     {"--instance", "", ""},
-    {"--list-instances", "0", "", FlagUse::honoured, true},
+    {"--list-instances", "0", "", FlagUse::honoured, FlagValue::optional},
     {"--instances", "0", "listing without a problem; give one and --list-instances",
-     FlagUse::default_only, true}};
+     FlagUse::default_only, FlagValue::optional}};
 
 }  // namespace
 
@@ -362,7 +377,7 @@ Request parse_ck_profiler(const std::string& operation, std::span<const std::str
     Request request{.dialect = {.program = Program::ck_profiler,
                                 .operation = operation,
                                 .direction = facts.direction}};
-    if (!facts.layouts.empty()) {
+    if (facts.is_convolution()) {
         request.workload = ck_conv(arguments, facts, types);
     } else if (arguments.has("Ms")) {
         request.workload = ck_grouped_gemm(arguments, types);
@@ -378,11 +393,10 @@ Request parse_ck_profiler(const std::string& operation, std::span<const std::str
 
 std::string ck_profiler_usage(const std::string& operation) {
     const CkOperation facts = ck_operation(operation);
-    const bool is_conv = !facts.layouts.empty();
     std::string text;
     for (const std::string& ending : facts.endings) {
         text += (text.empty() ? "Usage: " : "       ") + operation;
-        text += " " + facts.required + (is_conv ? " SHAPE" : "");
+        text += " " + facts.required + (facts.is_convolution() ? " SHAPE" : "");
         text += (ending.empty() ? "" : " ") + ending + "\n";
     }
     text += "dtype:\n";
@@ -395,7 +409,7 @@ std::string ck_profiler_usage(const std::string& operation) {
     for (std::size_t number = 0; number < facts.layouts.size(); ++number) {
         text += "  " + std::to_string(number) + ": " + facts.layouts[number].name + "\n";
     }
-    if (is_conv) {
+    if (facts.is_convolution()) {
         text += "SHAPE:" + ck_shape_names(2) +
                 "\n  That is for ndim 2. With 1 or 3, each pair has that many numbers.\n"
                 "  K and C are per group.\n";

@@ -21,6 +21,7 @@ std::vector<Statement> statements_of(std::string_view line) {
         // A comma inside a word belongs to a list. One at its end is the end of a cell.
         const bool ends_cell = word.ends_with(',');
         word.erase(word.find_last_not_of(',') + 1);
+        // A script may escape a flag such as -# from the shell.
         if (word.size() == 3 && word.starts_with("-\\")) word.erase(1, 1);
         if (!word.empty()) statements.back().push_back(word);
         if (ends_cell) statements.emplace_back();
@@ -28,7 +29,7 @@ std::vector<Statement> statements_of(std::string_view line) {
     };
     for (std::size_t i = 0; i < line.size(); ++i) {
         const char letter = line[i];
-        // A log's prefix may hold something like "rank #3".
+        // A comment ends the line, but a log's prefix may hold something like "rank #3".
         if (letter == '#' && word.empty() && (i + 1 == line.size() || !is_digit(line[i + 1]))) {
             break;
         }

@@ -15,7 +15,7 @@ bool has_name(const Flag& flag, std::string_view name) {
     return name.size() == 2 ? first_name(flag) == name : is_one_of(name, flag.names);
 }
 
-/// 0.000000 is 0.
+/// Logs write whole numbers with decimals too, so 0.000000 counts as 0.
 bool is_default(const Flag& flag, std::string_view value) {
     const std::size_t point = value.find('.');
     const bool is_whole = point != std::string_view::npos &&
@@ -67,7 +67,7 @@ Flags::Flags(std::span<const Flag> table, std::span<const std::string> words)
             given.value = word.substr(equals + 1);
         } else if (next < words.size() && !is_flag(words[next])) {
             given.value = words[next++];
-        } else if (!table[index].is_switch) {
+        } else if (table[index].value == FlagValue::required) {
             throw Failure(given.name + " needs a value");
         }
         given_[index] = std::move(given);
@@ -125,6 +125,13 @@ void choose_instance(RunSettings& settings, const Flags& flags, std::string_view
     } else if (const Long index = flags.whole(flag).value; index >= 0) {
         settings.choice = InstanceChoice::by_index;
         settings.instance_index = index;
+    }
+}
+
+void choose_instance_or_plan(RunSettings& settings, const Flags& flags, std::string_view flag) {
+    choose_instance(settings, flags, flag);
+    if (settings.choice == InstanceChoice::by_index && settings.instance_index == 0) {
+        settings.choice = InstanceChoice::planned;
     }
 }
 

@@ -20,14 +20,16 @@ enum class FlagUse {
     default_only,
 };
 
+/// A flag whose value is optional means 1 when it stands alone.
+enum class FlagValue { required, optional };
+
 struct Flag {
     /// Spaces separate them. Code asks for a flag by any one.
     std::string_view names;
     std::string_view default_value;
     std::string_view meaning;
     FlagUse use = FlagUse::honoured;
-    /// Alone, it means 1.
-    bool is_switch = false;
+    FlagValue value = FlagValue::required;
 };
 
 /// Whether it has the form of a flag rather than of a value, such as -1.
@@ -67,5 +69,7 @@ private:
 
 /// Follows a flag whose value is an instance's index or name. A negative index picks none.
 void choose_instance(RunSettings& settings, const Flags& flags, std::string_view flag);
+/// The same, for a program in which index 0 asks for the library's own choice.
+void choose_instance_or_plan(RunSettings& settings, const Flags& flags, std::string_view flag);
 
 }  // namespace wavetile::profiler

@@ -77,18 +77,19 @@ TensorLayout miopen_layout(const Flags& flags, std::string_view flag, Long rank)
 }
 
 void apply_pad_mode(const Flags& flags, ConvShape& shape) {
-    const int mode = flags.choice("-z", "default same valid");
+    enum class PadMode { given, same, valid };
+    const auto mode = static_cast<PadMode>(flags.choice("-z", "default same valid"));
     bool is_dilated = false, is_pointwise = true;
     for (const ConvAxis& axis : shape.axes) {
         is_dilated = is_dilated || axis.dilation.value != 1;
         is_pointwise = is_pointwise && axis.filter.value == 1;
     }
     // MIOpenDriver keeps the given padding in these cases too.
-    if (mode == 0 || shape.is_transposed || (is_dilated && !is_pointwise)) return;
+    if (mode == PadMode::given || shape.is_transposed || (is_dilated && !is_pointwise)) return;
     for (ConvAxis& axis : shape.axes) {
         const Long remainder = axis.input.value % axis.stride.value;
         const Long overhang = axis.filter.value - (remainder == 0 ? axis.stride.value : remainder);
-        axis.pad_before.value = mode == 1 ? std::max<Long>(overhang, 0) / 2 : 0;
+        axis.pad_before.value = mode == PadMode::same ? std::max<Long>(overhang, 0) / 2 : 0;
         axis.pad_after.value = axis.pad_before.value;
     }
 }
@@ -128,10 +129,7 @@ RunSettings miopen_settings(const Flags& flags) {
     RunSettings settings{.verify = flags.is_on("-V"),
                          .time = flags.is_on("-t"),
                          .iterations = flags.whole("-i", 1, int_max).value};
-    choose_instance(settings, flags, "-S");
-    if (settings.choice == InstanceChoice::by_index && settings.instance_index == 0) {
-        settings.choice = InstanceChoice::planned;
-    }
+    choose_instance_or_plan(settings, flags, "-S");
     return settings;
 }
 

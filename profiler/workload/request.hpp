@@ -53,10 +53,9 @@ struct RunSettings {
     /// The number as it was written.
     Long instance_index = 0;
     std::string instance_name;
-    /// Name the instances that can take the problem, and run nothing.
 };
 
-/// `table` is a row of a CSV file, which has no output format of its own.
+/// `table` is a row of sizes or of TunableOp's, which has no output format of its own.
 enum class Program { table, ck_profiler, miopen_driver, rocblas_bench, hipblaslt_bench };
 
 struct OutputColumn {
@@ -64,7 +63,7 @@ struct OutputColumn {
     std::string value;
 };
 
-/// Whose output format is due.
+/// The program that a request was written for, whose output is imitated.
 struct Dialect {
     Program program = Program::table;
     /// ckProfiler's operation, MIOpenDriver's base or the BLAS function.

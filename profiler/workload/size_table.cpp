@@ -10,29 +10,31 @@
 namespace wavetile::profiler {
 namespace {
 
+enum class Presence { optional, required };
+
 struct TableColumn {
     const char* name;
     /// In lower case, with only their letters and digits.
     const char* spellings;
-    bool is_required = false;
+    Presence presence = Presence::optional;
 };
 
 constexpr TableColumn gemm_columns[] = {{"set", "set"},
-                                        {"m", "m", true},
-                                        {"n", "n", true},
-                                        {"k", "k", true},
+                                        {"m", "m", Presence::required},
+                                        {"n", "n", Presence::required},
+                                        {"k", "k", Presence::required},
                                         {"a_t", "at transa atranspose"},
                                         {"b_t", "bt transb btranspose"},
                                         {"batch", "batch batchcount"}};
 
 constexpr TableColumn conv_columns[] = {{"set", "set"},
-                                        {"w", "w", true},
-                                        {"h", "h", true},
-                                        {"c", "c", true},
-                                        {"n", "n", true},
-                                        {"k", "k", true},
-                                        {"filter_w", "filterw fw s", true},
-                                        {"filter_h", "filterh fh r", true},
+                                        {"w", "w", Presence::required},
+                                        {"h", "h", Presence::required},
+                                        {"c", "c", Presence::required},
+                                        {"n", "n", Presence::required},
+                                        {"k", "k", Presence::required},
+                                        {"filter_w", "filterw fw s", Presence::required},
+                                        {"filter_h", "filterh fh r", Presence::required},
                                         {"pad_w", "padw"},
                                         {"pad_h", "padh"},
                                         {"stride_w", "stridew wstride"},
@@ -47,7 +49,8 @@ std::string letters_and_digits(const std::string& heading) {
     return key;
 }
 
-/// Any other unknown column might change the problem, so it is not passed over.
+/// These columns are passed over. Any other unknown one is an error, since it might change the
+/// problem.
 bool is_remark_column(const std::string& key) {
     return key.empty() || key.starts_with("unnamed") ||
            is_one_of(key,
@@ -104,7 +107,7 @@ std::optional<SizeTable> SizeTable::from_header(const Row& header) {
         }
     }
     for (const TableColumn& column : columns) {
-        if (column.is_required && !table.positions_.contains(column.name)) {
+        if (column.presence == Presence::required && !table.positions_.contains(column.name)) {
             table.fault_ = std::string("the column ") + column.name + " is missing";
         }
     }
@@ -128,6 +131,7 @@ Workload SizeTable::gemm(const Row& row, const ElementTypes& types) const {
     const auto order = [&](const std::string& column) {
         if (!positions_.contains(column)) return blas_order(false);
         const std::string word = plain_digits(cell(row, column), row.separator);
+        // Every second word means transposed.
         return blas_order(chosen(column, word, "0 1 N T false true no yes") % 2 == 1);
     };
     return gemm_workload({.m = number(row, "m"),

@@ -66,7 +66,7 @@ std::string orders_text(MatrixOrder a, MatrixOrder b) {
            (b == MatrixOrder::row_major ? " B=rows" : " B=columns");
 }
 
-/// Only those that differ from a packed matrix's, and that reach an element.
+/// Only the strides that differ from a packed matrix's, and that lead to an element.
 std::string matrix_strides_text(const char* leading_name, const char* batch_name,
                                 const GemmProblem::Matrix& matrix, MatrixOrder order) {
     const bool by_rows = order == MatrixOrder::row_major;

@@ -72,17 +72,17 @@ public:
             for (std::string_view rest = text; !rest.empty();) {
                 read_next(rest);
                 if (result_.entries.size() > most_workloads) {
-                    throw Failure(
-                        "there are more than 100000 different problems; reading stopped "
-                        "at line " +
-                        std::to_string(line_));
+                    throw Failure("there are more than " + std::to_string(most_workloads) +
+                                  " different problems; reading stopped at line " +
+                                  std::to_string(line_));
                 }
             }
         } catch (const Failure& failure) {
             return report_file(failure.what());
         }
         if (bad_lines_ > most_errors_per_file) {
-            report_file(std::to_string(bad_lines_) + " lines are bad; the first 100 are shown");
+            report_file(std::to_string(bad_lines_) + " lines are bad; the first " +
+                        std::to_string(most_errors_per_file) + " are shown");
         } else if (problems_ == 0 && bad_lines_ == 0) {
             report_file(
                 "no convolution or GEMM was found: no command line, no TunableOp row, and no table "
@@ -149,7 +149,8 @@ private:
             ++result_.other_operations;
             return;
         }
-        std::string key = command.author == CommandAuthor::user ? "" : " ";
+        // The same words can mean another problem when MIOpen logged them.
+        std::string key = command.author == CommandAuthor::user ? "user " : "log ";
         for (const std::string& word : command.words) key += word + ' ';
         if (const auto known = known_commands_.find(key); known != known_commands_.end()) {
             for (const std::size_t position : known->second) count(position);
@@ -175,6 +176,7 @@ private:
                 table_ = std::move(table);
                 if (!table_->fault().empty()) throw Failure(table_->fault());
             } else if (!row.cells.empty() && equal_ignoring_case(row.cells[0], "Validator")) {
+                // A TunableOp file begins here, so the table has ended.
                 table_.reset();
             } else if (table_ && table_->fault().empty()) {
                 for (const Workload& workload : table_->workloads(row, defaults_)) {

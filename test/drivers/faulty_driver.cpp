@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "drivers/drivers.hpp"
+#include "faults.hpp"
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
 #include "wavetile/arch/memory.hpp"
@@ -13,7 +14,7 @@
 namespace wavetile::profiler {
 namespace {
 
-enum class Fault { none, wrong_element, nan, unwritten_element, failed_launch, race };
+using test::Fault;
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
 struct RacingKernel {

@@ -35,9 +35,8 @@ TEST(DriverInspection, StatisticsAreOfOneRun) {
 }
 
 TEST(DriverInspection, ARaceFailsThoughTheResultIsRight) {
-    const std::string racing = "5 5 1 1 0 1 2 3 7";
-    expect_verified(run_driver(Driver::faulty, racing));
-    const DriverRun run = run_driver(Driver::faulty, racing + " --check");
+    expect_verified(run_with_fault(Fault::race));
+    const DriverRun run = run_with_fault(Fault::race, " --check");
     EXPECT_EQ(run.exit_status, 1) << run;
     EXPECT_THAT(run.errors,
                 testing::ContainsRegex(

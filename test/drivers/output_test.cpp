@@ -180,14 +180,9 @@ TEST(DriverInit, ZerosComeWithAWarning) {
                 HasSubstr("proves nothing"));
 }
 
-DriverRun run_with_fault(int fault) {
-    const std::string number = std::to_string(fault);
-    return run_driver(Driver::faulty, number + ' ' + number + " 1 1 0 1 2 3 7");
-}
-
 TEST(DriverVerdict, AMismatchFails) {
-    expect_verified(run_with_fault(0));
-    const DriverRun run = run_with_fault(1);
+    expect_verified(run_with_fault(Fault::none));
+    const DriverRun run = run_with_fault(Fault::wrong_element);
     EXPECT_EQ(run.exit_status, 1);
     EXPECT_EQ(run.after("error: "), "1");
     EXPECT_EQ(run.after("max_diff: "), "1, 7, 8");
@@ -196,7 +191,7 @@ TEST(DriverVerdict, AMismatchFails) {
 }
 
 TEST(DriverVerdict, ANanOrAnUnwrittenElementFails) {
-    for (const int fault : {2, 3}) {
+    for (const Fault fault : {Fault::nan, Fault::unwritten_element}) {
         const DriverRun run = run_with_fault(fault);
         EXPECT_EQ(run.exit_status, 1);
         EXPECT_THAT(run.after("verification: "), AllOf(StartsWith("FAILED"), HasSubstr("1 NaN")));
@@ -204,7 +199,7 @@ TEST(DriverVerdict, ANanOrAnUnwrittenElementFails) {
 }
 
 TEST(DriverVerdict, AFailedLaunchFails) {
-    const DriverRun run = run_with_fault(4);
+    const DriverRun run = run_with_fault(Fault::failed_launch);
     EXPECT_EQ(run.exit_status, 1);
     EXPECT_EQ(run.errors, "gemm_driver_offline: the launch failed\n");
 }

@@ -106,6 +106,11 @@ DriverRun run_driver(Driver driver, const std::string& arguments) {
     return run_as_typed(driver, arguments + target_option());
 }
 
+DriverRun run_with_fault(Fault fault, const std::string& options) {
+    const std::string number = std::to_string(static_cast<int>(fault));
+    return run_driver(Driver::faulty, number + ' ' + number + " 1 1 0 1 2 3 7" + options);
+}
+
 void expect_verified(const DriverRun& run) {
     EXPECT_EQ(run.exit_status, 0) << run;
     EXPECT_THAT(run.after("verification: "), testing::StartsWith("passed")) << run;

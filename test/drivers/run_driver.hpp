@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "faults.hpp"
+
 namespace wavetile::test {
 
 enum class Driver { forward, backward_data, backward_weight, gemm, faulty };
@@ -40,6 +42,8 @@ DriverRun run_as_typed(Driver driver, const std::string& arguments,
 std::string target_option();
 /// On that target.
 DriverRun run_driver(Driver driver, const std::string& arguments);
+/// The faulty driver, on a 2 x 3 x 7 product of ones.
+DriverRun run_with_fault(Fault fault, const std::string& options = "");
 
 void expect_verified(const DriverRun& run);
 

@@ -131,6 +131,10 @@ TEST(Command, KeepsSettings) {
     EXPECT_EQ(ck.rotating_mebibytes, 512);
     EXPECT_EQ(ck.instance_index, 3);
     EXPECT_EQ(first_request("conv -S 0").settings.choice, InstanceChoice::planned);
+    EXPECT_EQ(first_request("rocblas-bench --algo 1 --solution_index 0").settings.choice,
+              InstanceChoice::planned);
+    EXPECT_EQ(first_request("hipblaslt-bench --algo_method 2 --solution_index 0").settings.choice,
+              InstanceChoice::by_index);
     EXPECT_EQ(first_request("conv -S tall").settings.instance_name, "tall");
     EXPECT_EQ(first_request("conv -y 1 -x 5 -F 2").dialect.columns[0].value, "bwdd-conv1x5u1");
 }

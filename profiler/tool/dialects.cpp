@@ -97,8 +97,9 @@ void DialectPrinter::print_measurement(const Measurement& measurement) const {
         fmt::print(stderr, "{}: {}\n", measurement.solution, reason);
     } else {
         std::string split;
-        if (is_ck("gemm_splitk") || is_ck("gemm_universal") || is_ck("grouped_gemm"))
+        if (is_ck("gemm_splitk") || is_ck("gemm_universal") || is_ck("grouped_gemm")) {
             split = ", KBatch ";
+        }
         if (is_ck("grouped_conv_bwd_weight")) split = ", SplitK ";
         if (!split.empty()) split += std::to_string(split_factor(measurement));
         fmt::print("Perf: {}{}\n", figures_text(measurement, is_ck("batched_gemm") ? 0 : 10),

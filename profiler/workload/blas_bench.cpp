@@ -272,8 +272,9 @@ std::vector<OutputColumn> blas_columns(const Flags& flags, const GemmShape& shap
     const auto add_matrix = [&](const std::string& letter, const MatrixShape& given,
                                 const GemmProblem::Matrix& resolved) {
         add_text("ld" + letter, std::to_string(given.leading.value));
-        if (function.is_strided())
+        if (function.is_strided()) {
             add_text("stride_" + letter, std::to_string(resolved.batch_stride));
+        }
     };
 
     add_text("transA", shape.a.order == blas_order(true) ? "T" : "N");

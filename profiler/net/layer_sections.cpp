@@ -31,11 +31,18 @@ Pair read_pair(Section& section, const std::string& key, Long otherwise, Long le
             section.whole(key + ' ' + key + "_w", otherwise, least, int_max)};
 }
 
+struct WindowDefaults {
+    Long size;
+    Long pad;
+    Long stride;
+};
+
+/// The keys that convolutions and pooling have in common.
 struct WindowKeys {
-    WindowKeys(Section& section, Long usual_size, Long usual_pad, Long usual_stride)
-        : size(read_pair(section, "kernel_size", usual_size, 1)),
-          pad(read_pair(section, "pad", usual_pad, 0)),
-          stride(read_pair(section, "stride", usual_stride, 1)) {}
+    WindowKeys(Section& section, const WindowDefaults& defaults)
+        : size(read_pair(section, "kernel_size", defaults.size, /*least=*/1)),
+          pad(read_pair(section, "pad", defaults.pad, /*least=*/0)),
+          stride(read_pair(section, "stride", defaults.stride, /*least=*/1)) {}
 
     void check_output(const Section& section, const Layer& layer, int axis, Long length) const {
         if (length > 0) return;
@@ -50,13 +57,15 @@ struct WindowKeys {
 };
 
 void read_convolution(Section& section, ChannelOrder order, Layer& layer) {
-    const int mode = section.choice("conv_mode", "cross_correlation convolution transpose");
+    enum class Mode { plain, flipped, transposed };
+    const auto mode = section.choice<Mode>("conv_mode", {{"cross_correlation", Mode::plain},
+                                                         {"convolution", Mode::flipped},
+                                                         {"transpose", Mode::transposed}});
     const Long filters = section.whole("num_output", 32, 1, int_max);
-    const WindowKeys window(section, 5, 2, 1);
-    ConvolutionLayer convolution{
-        .is_transposed = mode == 2,
-        .has_data_gradient = section.choice("propagation", "true false") == 0};
-    // They name cuDNN's algorithms, and some files have placeholders in them.
+    const WindowKeys window(section, {.size = 5, .pad = 2, .stride = 1});
+    ConvolutionLayer convolution{.is_transposed = mode == Mode::transposed,
+                                 .has_data_gradient = section.flag("propagation")};
+    // These name cuDNN's algorithms, so they are read only to make them known keys.
     section.text("algo algod conv_fwd_pref conv_bwd_filter_pref conv_bwd_data_pref");
 
     const Pair input = image_of(layer.input);
@@ -64,6 +73,11 @@ void read_convolution(Section& section, ChannelOrder order, Layer& layer) {
     for (int axis = 0; axis < 2; ++axis) {
         const Long excess = 2 * window.pad[axis] - window.size[axis];
         if (convolution.is_transposed) {
+            if (input[axis] > largest_argument / window.stride[axis]) {
+                section.fail("on an input of " + lengths_text(layer.input) + ", stride " +
+                             std::to_string(window.stride[axis]) +
+                             " makes the output's size overflow");
+            }
             output[axis] = (input[axis] - 1) * window.stride[axis] - excess;
         } else if (input[axis] + excess >= 0) {
             output[axis] = (input[axis] + excess) / window.stride[axis] + 1;
@@ -78,7 +92,7 @@ void read_convolution(Section& section, ChannelOrder order, Layer& layer) {
     problem.filter = window.size;
     problem.stride = window.stride;
     problem.pad_before = problem.pad_after = window.pad;
-    problem.flip_filter = mode == 1;
+    problem.flip_filter = mode == Mode::flipped;
     if (convolution.is_transposed) std::swap(problem.in_channels, problem.out_channels);
     require(section, layer, validate(problem, ConvDirection::forward));
     layer.output = output_of(layer, filters, output, order);
@@ -86,14 +100,16 @@ void read_convolution(Section& section, ChannelOrder order, Layer& layer) {
 }
 
 void read_pooling(Section& section, ChannelOrder order, Layer& layer) {
-    const int mode = section.choice("pool_mode", "max avg_include_padding avg_exclude_padding avg");
-    const WindowKeys window(section, 3, 0, 2);
+    const auto mode = section.choice<PoolMode>(
+        "pool_mode", {{"max", PoolMode::max},
+                      {"avg_include_padding", PoolMode::average_with_padding},
+                      {"avg_exclude_padding", PoolMode::average},
+                      {"avg", PoolMode::average}});
+    const WindowKeys window(section, {.size = 3, .pad = 0, .stride = 2});
     PoolProblem<2> problem{.batch = layer.input.lengths[0],
                            .channels = layer.input.lengths[1],
                            .order = order,
-                           .mode = mode == 0   ? PoolMode::max
-                                   : mode == 1 ? PoolMode::average_with_padding
-                                               : PoolMode::average,
+                           .mode = mode,
                            .input = image_of(layer.input),
                            .window = window.size,
                            .stride = window.stride,
@@ -119,13 +135,15 @@ void read_pooling(Section& section, ChannelOrder order, Layer& layer) {
 }
 
 void read_lrn(Section& section, ChannelOrder order, Layer& layer) {
-    const bool is_across = section.choice("lrn_mode", "cross_channel_dim1 within_channel") == 0;
+    const auto region =
+        section.choice<LrnRegion>("lrn_mode", {{"cross_channel_dim1", LrnRegion::across_channels},
+                                               {"within_channel", LrnRegion::within_channel}});
     const LrnProblem problem{
         .batch = layer.input.lengths[0],
         .channels = layer.input.lengths[1],
         .order = order,
         .image = image_of(layer.input),
-        .region = is_across ? LrnRegion::across_channels : LrnRegion::within_channel,
+        .region = region,
         .size = section.whole("local_size", 5, 1, int_max),
         .alpha = static_cast<float>(section.real("alpha", 1e-4, 0, largest_real)),
         .beta = static_cast<float>(section.real("beta", 0.75, 0, largest_real)),
@@ -135,10 +153,14 @@ void read_lrn(Section& section, ChannelOrder order, Layer& layer) {
 }
 
 void read_activation(Section& section, ChannelOrder /*order*/, Layer& layer) {
-    const int mode = section.choice("activation_mode", "relu sigmoid tanh clipped_relu soft_relu");
-    layer.kind =
-        ActivationLayer{.mode = static_cast<ActivationLayer::Mode>(mode),
-                        .ceiling = static_cast<float>(section.real("ceiling", 6, 0, largest_real))};
+    using Mode = ActivationLayer::Mode;
+    const auto mode = section.choice<Mode>("activation_mode", {{"relu", Mode::relu},
+                                                               {"sigmoid", Mode::sigmoid},
+                                                               {"tanh", Mode::tanh},
+                                                               {"clipped_relu", Mode::clipped_relu},
+                                                               {"soft_relu", Mode::soft_relu}});
+    layer.kind = ActivationLayer{
+        .mode = mode, .ceiling = static_cast<float>(section.real("ceiling", 6, 0, largest_real))};
 }
 
 void read_fully_connected(Section& section, ChannelOrder order, Layer& layer) {
@@ -151,31 +173,35 @@ void read_fully_connected(Section& section, ChannelOrder order, Layer& layer) {
 }
 
 void read_softmax(Section& section, ChannelOrder /*order*/, Layer& layer) {
-    const bool is_by_channel = section.choice("softmax_mode", "channel instance") == 0;
+    const auto axes = section.choice<AxisSet>(
+        "softmax_mode", {{"channel", AxisSet{1}}, {"instance", AxisSet{1, 2, 3}}});
+    const bool is_logarithmic =
+        section.choice<bool>("softmax_algo", {{"accurate", false}, {"fast", false}, {"log", true}});
     layer.kind =
-        SoftmaxProblem{.shape = layer.input,
-                       .axes = is_by_channel ? AxisSet{1} : AxisSet{1, 2, 3},
-                       .is_logarithmic = section.choice("softmax_algo", "accurate fast log") == 2};
+        SoftmaxProblem{.shape = layer.input, .axes = axes, .is_logarithmic = is_logarithmic};
 }
 
 void read_batch_norm(Section& section, ChannelOrder /*order*/, Layer& layer) {
-    const bool is_spatial = section.choice("batchnorm_mode", "per_activation spatial") == 1;
+    const auto mode = section.choice<BatchNormMode>(
+        "batchnorm_mode",
+        {{"per_activation", BatchNormMode::per_activation}, {"spatial", BatchNormMode::spatial}});
     layer.kind = BatchNormLayer{
         .problem = {.shape = layer.input,
-                    .mode = is_spatial ? BatchNormMode::spatial : BatchNormMode::per_activation,
+                    .mode = mode,
                     .epsilon =
                         static_cast<float>(section.real("epsilon", 1e-5, 1e-5, largest_real)),
                     .momentum = static_cast<float>(section.real("exp_avg_factor", 1, 0, 1))},
-        .saves_statistics = section.choice("save_intermediates", "true false") == 0};
+        .saves_statistics = section.flag("save_intermediates")};
 }
 
 /// DNNMark has no such section.
 void read_layer_norm(Section& section, ChannelOrder /*order*/, Layer& layer) {
-    const bool is_rms = section.choice("layernorm_mode", "layer rms") == 1;
+    const auto kind = section.choice<NormKind>(
+        "layernorm_mode", {{"layer", NormKind::layer}, {"rms", NormKind::rms}});
     layer.kind = LayerNormProblem{
         .shape = layer.input,
         .axes = {1, 2, 3},
-        .kind = is_rms ? NormKind::rms : NormKind::layer,
+        .kind = kind,
         .epsilon = static_cast<float>(section.real("epsilon", 1e-5, 0, largest_real))};
 }
 

@@ -6,10 +6,11 @@
 
 namespace wavetile::profiler::net {
 
+/// Given a layer's `input`, it sets the `kind`, and the `output` if that differs from the input.
+/// It throws a `Failure` that names a bad setting.
 using LayerReader = void (*)(Section& section, ChannelOrder order, Layer& layer);
 
-/// The function that sets a layer's `kind`, and its `output` if that differs from its `input`. Both
-/// throw `Failure`.
+/// Throws a `Failure` if the heading is not a layer's.
 LayerReader reader_for(const Section& section);
 
 }  // namespace wavetile::profiler::net

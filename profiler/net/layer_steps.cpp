@@ -23,7 +23,8 @@ Step layer_step(const char* label, const std::vector<const Tensor*>& tensors, co
     return {label, tensors, prepare, [verify](Target) { return verify(); }};
 }
 
-/// `extra` is an activation's function.
+/// Binds an operation to its problem and tensors. `extra` is the function of an activation or of
+/// an elementwise operation.
 template <class Operation, class Problem>
 Launcher launcher(const Problem& problem, const typename Operation::Tensors& tensors,
                   const auto&... extra) {
@@ -43,11 +44,17 @@ reference::Verdict verdict_on(const Tensor& output, const reference::Definition&
     return reference::verify(definition, output.fetch(), output.checked_spacing);
 }
 
+/// For what only a backward pass reads. If it is not wanted it is empty, and so a null pointer.
+const Tensor& add_optional(const LayerSite& site, const reference::ElementType& type,
+                           const TensorShape& shape, bool is_wanted) {
+    return site.add(type, is_wanted ? shape : TensorShape::packed({0}));
+}
+
 template <class Index>
 LayerSteps pooling_steps(const PoolProblem<2>& problem, const LayerSite& site) {
     const bool keeps_winners = problem.mode == PoolMode::max && site.dy != nullptr;
-    const Tensor& winners = site.add(reference::element_type<Index>,
-                                     keeps_winners ? site.y.shape : TensorShape::packed({0}));
+    const Tensor& winners =
+        add_optional(site, reference::element_type<Index>, site.y.shape, keeps_winners);
     LayerSteps steps{layer_step(
         "PoolFwd", {&site.x, &site.y, &winners},
         [problem, site, &winners]<class T>(T) {
@@ -190,13 +197,13 @@ Step norm_backward_step(const BatchNormLayer& norm, const LayerSite& site,
 }  // namespace
 
 LayerSteps steps_of(const PoolProblem<2>& problem, const LayerSite& site) {
+    // A winner is a position within its window, and an `i8` holds those up to 127.
     return problem.taps() <= 128 ? pooling_steps<i8>(problem, site)
                                  : pooling_steps<i32>(problem, site);
 }
 
 LayerSteps steps_of(const LrnProblem& problem, const LayerSite& site) {
-    const Tensor& scale =
-        site.add(floats, site.dy != nullptr ? site.x.shape : TensorShape::packed({0}));
+    const Tensor& scale = add_optional(site, floats, site.x.shape, site.dy != nullptr);
     LayerSteps steps{layer_step(
         "LrnFwd", {&site.x, &site.y, &scale},
         [problem, site, &scale]<class T>(T) {
@@ -221,6 +228,7 @@ LayerSteps steps_of(const LrnProblem& problem, const LayerSite& site) {
 
 LayerSteps steps_of(const ActivationLayer& activation, const LayerSite& site) {
     using Kind = reference::Activation::Kind;
+    // In the order of `ActivationLayer::Mode`.
     constexpr Array kinds{Kind::relu, Kind::sigmoid, Kind::tanh, Kind::clamp, Kind::softplus};
     const reference::Activation definition{.kind = kinds[static_cast<int>(activation.mode)],
                                            .high = activation.ceiling};

@@ -14,7 +14,8 @@ namespace wavetile::profiler::net {
 
 namespace {
 
-/// Overflow in an earlier layer can leave a step with nothing but NaNs or zeros to get right.
+/// Sets the outcome. Overflow in an earlier layer can leave a step with nothing but NaNs or zeros
+/// to get right, and then agreeing with the reference proves nothing.
 void judge(const Verdicts& verdicts, Measurement& measurement) {
     measurement.outcome = Measurement::Outcome::verified;
     measurement.reason = verdicts.front().message();
@@ -52,20 +53,30 @@ public:
     void run(Session& session) {
         prepare(session);
         const OwnedStream stream = checked(OwnedStream::create());
-        // This pass is never timed. It compiles the kernels, and gives a backward pass its inputs.
+        time_passes(first_pass(session.device(), stream.get()));
+        report_to(session);
+    }
+
+private:
+    /// This pass is never timed. It compiles the kernels, verifies them, and gives a backward pass
+    /// its inputs. It returns a recording of each step.
+    std::vector<detail::Replay> first_pass(const Device& device, Stream stream) {
         std::vector<detail::Replay> replays;
         for_each_step(0, [&](std::size_t i) {
             const auto queue = [this, i](Stream into) {
                 return launchers_[i].run(workspace_, into);
             };
-            check(queue(stream.get()));
-            check(synchronize(stream.get()));
-            if (options_.verifies) judge(steps_[i].step.verify(session.device().target), result(i));
-            replays.push_back(checked(detail::Replay::record(queue, stream.get())));
+            check(queue(stream));
+            check(synchronize(stream));
+            if (options_.verifies) judge(steps_[i].step.verify(device.target), result(i));
+            replays.push_back(checked(detail::Replay::record(queue, stream)));
             // A graph's first replay includes its upload.
-            if (!session.device().is_emulated) checked(replays.back().milliseconds());
+            if (!device.is_emulated) checked(replays.back().milliseconds());
         });
+        return replays;
+    }
 
+    void time_passes(const std::vector<detail::Replay>& replays) {
         constexpr Long warm_up_passes = 5;
         for (Long pass = options_.warms_up ? -warm_up_passes : 0; pass < options_.iterations;
              ++pass) {
@@ -78,7 +89,9 @@ public:
                 }
             });
         }
+    }
 
+    void report_to(Session& session) {
         for (std::size_t i = 0; i < steps_.size(); ++i) {
             if (i >= first_timed_) session.add(reports_[i].figures);
             if (result(i).outcome == Measurement::Outcome::wrong) {
@@ -89,7 +102,6 @@ public:
         }
     }
 
-private:
     StepReport blank_report(const ScheduledStep& scheduled) const {
         const Layer& layer = network_[scheduled.layer];
         const std::string call = scheduled.step.label + '_' + std::to_string(scheduled.layer);
@@ -147,6 +159,7 @@ private:
     /// These two have an entry for each step.
     std::vector<StepReport> reports_;
     std::vector<Launcher> launchers_;
+    /// With `--pass backward`, the forward steps come before it.
     std::size_t first_timed_ = 0;
     DeviceBuffer workspace_;
 };

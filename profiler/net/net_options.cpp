@@ -44,6 +44,7 @@ std::vector<Option> known_options() {
     return options;
 }
 
+/// It drops the word "net", and gives DNNMark's flags the second dash that the parser wants.
 GivenOptions given_options(Words words) {
     std::vector<std::string> texts{words.front()};
     for (const std::string_view word : words.subspan(2)) {
@@ -83,8 +84,8 @@ void apply_option(const std::string& name, const std::string& value, NetOptions&
         choice_in(name, options.type, {"f32", "f16", "bf16"});
     }
     if (name == "--layout") {
-        const bool is_first = choice_in(name, value, {"nchw", "nhwc", "NCHW", "NHWC"}) % 2 == 0;
-        options.reading.order = is_first ? Nchw::order : Nhwc::order;
+        const bool is_nchw = choice_in(name, value, {"nchw", "nhwc", "NCHW", "NHWC"}) % 2 == 0;
+        options.reading.order = is_nchw ? Nchw::order : Nhwc::order;
     }
     if (name == "--target") options.common.target = read_target(value);
     if (name == "--results") options.common.results_file = value;

@@ -21,7 +21,8 @@ public:
             if (!equal_ignoring_case(section.heading(), "DNNMark")) {
                 add_layer(section);
             } else if (network_.empty()) {
-                is_composed_ = section.choice("run_mode", "none standalone composed") == 2;
+                is_composed_ = section.choice<bool>(
+                    "run_mode", {{"none", false}, {"standalone", false}, {"composed", true}});
                 section.check_keys();
             } else {
                 warn(section.source() + ": [DNNMark] comes after a layer, and so is skipped");
@@ -44,6 +45,7 @@ private:
         network_.push_back(layer);
     }
 
+    /// Sets the layer's `input`, and its `producer` if it has one.
     void link(Section& section, Layer& layer) {
         const std::string previous = section.text("previous_layer");
         const bool is_input = !is_composed_ || equal_ignoring_case(previous, "null");

@@ -38,8 +38,8 @@ ElementTypes types_at(const LayerSite& site) {
     return {site.x.type->facts.name, site.x.type->facts.name};
 }
 
-/// They keep the size of the values from layer to layer, so that a deep network stays in f16's
-/// range.
+/// The weights have a variance of 1 / `terms`, the number of products in an output. That keeps the
+/// size of the values from layer to layer, so that a deep network stays in f16's range.
 const Tensor& add_weights(const LayerSite& site, TensorShape shape, Long terms) {
     const double bound = std::sqrt(3 / static_cast<double>(terms));
     return site.add(*site.x.type, shape, Interval{-bound, bound});

@@ -20,10 +20,14 @@ std::vector<ScheduledStep> schedule_of(const Network& network, const reference::
         const auto add = [&](const TensorShape& shape, std::optional<Interval> values = {}) {
             return &store.add(layer.source, type, shape, values);
         };
+        const auto add_backward = [&](const Step& step) {
+            backward.push_back({.layer = index, .is_backward = true, .step = step});
+        };
+        // Its consumers' gradients add up to `dy`. With none, `dy` is random.
         const Tensor* dy = nullptr;
         for (const Tensor* gradient : gradients[index]) {
             const Tensor* sum = dy == nullptr ? gradient : add(layer.output);
-            if (dy != nullptr) backward.push_back({index, true, adding_step(*dy, *gradient, *sum)});
+            if (dy != nullptr) add_backward(adding_step(*dy, *gradient, *sum));
             dy = sum;
         }
         if (goes_backward && dy == nullptr) dy = add(layer.output, usual_values);
@@ -38,11 +42,12 @@ std::vector<ScheduledStep> schedule_of(const Network& network, const reference::
         const LayerSite site{layer, store, order, *x, *outputs[index], dy, dx};
         const LayerSteps steps =
             std::visit([&](const auto& kind) { return steps_of(kind, site); }, layer.kind);
-        forward.push_back({index, false, steps.forward});
-        for (const Step& step : steps.backward) backward.push_back({index, true, step});
+        forward.push_back({.layer = index, .is_backward = false, .step = steps.forward});
+        for (const Step& step : steps.backward) add_backward(step);
     }
-    backward.insert(backward.begin(), forward.rbegin(), forward.rend());
-    return backward;
+    std::vector<ScheduledStep> all(forward.rbegin(), forward.rend());
+    all.insert(all.end(), backward.begin(), backward.end());
+    return all;
 }
 
 }  // namespace wavetile::profiler::net

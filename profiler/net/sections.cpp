@@ -11,7 +11,7 @@ namespace wavetile::profiler::net {
 
 namespace {
 
-/// What DNNMark's wrapper script makes of a template.
+/// Fills a template's `$N`, `${N}` and their like, as DNNMark's wrapper script does.
 class Placeholders {
 public:
     explicit Placeholders(const std::map<char, Long>& sizes) {
@@ -47,8 +47,8 @@ public:
 
 private:
     std::map<std::string, std::string> values_{
-        {"n", "64"}, {"c", "3"}, {"h", "32"},        {"w", "32"},        {"k", "128"},
-        {"s", "3"},  {"u", "1"}, {"cudnn_cbfa", ""}, {"cudnn_cbda", ""}, {"p", "1"}};
+        {"n", "64"}, {"c", "3"}, {"h", "32"}, {"w", "32"},        {"k", "128"},
+        {"s", "3"},  {"u", "1"}, {"p", "1"},  {"cudnn_cbfa", ""}, {"cudnn_cbda", ""}};
     std::set<std::string> used_;
 };
 
@@ -107,9 +107,9 @@ double Section::real(std::string_view keys, double otherwise, double least, doub
     });
 }
 
-int Section::choice(std::string_view keys, std::string_view choices) {
+int Section::position_among(std::string_view keys, std::string_view words) {
     return last_of(keys, 0, [&](const std::string& key, const std::string& value) {
-        return chosen(key, value, choices);
+        return chosen(key, value, words);
     });
 }
 
@@ -156,6 +156,7 @@ std::vector<Section> read_sections(std::istream& text, const std::string& file,
                                 std::string(trimmed(line.substr(equals + 1))), source);
         }
     }
+    // Unlike N, C, H and W, these act only through a placeholder.
     for (const char letter : {'K', 'S', 'U', 'P'}) {
         if (sizes.contains(letter) && !placeholders.has_filled(letter)) {
             throw Failure(file + ": an option gives a value for $" + letter +

@@ -1,17 +1,20 @@
 // The syntax of DNNMark's files and templates: sections of `key=value` lines.
 #pragma once
 
+#include <initializer_list>
 #include <iosfwd>
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "wavetile/core/traits.hpp"
 
 namespace wavetile::profiler::net {
 
-/// Its members throw a `Failure` that starts with the file and the line.
+/// A heading and the settings under it. Its members throw a `Failure` that starts with the file and
+/// the line.
 class Section {
 public:
     Section(std::string heading, std::string source);
@@ -26,8 +29,16 @@ public:
     std::string text(std::string_view keys);
     Long whole(std::string_view keys, Long otherwise, Long least, Long most);
     double real(std::string_view keys, double otherwise, double least, double most);
-    /// The value's position among `choices`, which spaces separate. The first is the default.
-    int choice(std::string_view keys, std::string_view choices);
+    /// `choices` has each word that the file may give, and its meaning. The first is the default.
+    template <class Value>
+    Value choice(std::string_view keys,
+                 std::initializer_list<std::pair<const char*, Value>> choices) {
+        std::string words;
+        for (const auto& one : choices) words.append(words.empty() ? "" : " ").append(one.first);
+        return choices.begin()[position_among(keys, words)].second;
+    }
+    /// `true`, which is the default, or `false`.
+    bool flag(std::string_view keys) { return position_among(keys, "true false") == 0; }
 
     /// At the line that last set `key`, or else at the heading.
     [[noreturn]] void fail(const std::string& cause, std::string_view key = {}) const;
@@ -43,11 +54,12 @@ private:
 
     template <class Value, class Parse>
     Value last_of(std::string_view keys, Value value, const Parse& parse);
+    int position_among(std::string_view keys, std::string_view words);
 
     std::string heading_;
     std::string source_;
     std::vector<Setting> settings_;
-    /// With a space before each.
+    /// Those that the readers have asked for, with a space before each.
     std::string known_keys_;
 };
 

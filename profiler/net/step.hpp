@@ -15,6 +15,7 @@ class Session;
 
 namespace wavetile::profiler::net {
 
+/// A step that is ready to run.
 struct Launcher {
     std::function<Status(Workspace, Stream)> run;
     std::size_t workspace_bytes = 0;

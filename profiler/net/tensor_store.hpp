@@ -26,7 +26,7 @@ struct Tensor {
     TensorShape shape;
     /// Empty for one that a step writes. That starts as NaN, so that an element left out is caught.
     Values values;
-    /// Of the elements that a check compares.
+    /// A check compares one element in this many.
     Long checked_spacing;
     DeviceBuffer buffer{};
 

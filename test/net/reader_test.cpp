@@ -29,6 +29,7 @@ std::string alone(const std::string& heading, const std::string& settings, int s
 const std::string composed =
     "[DNNMark]\nrun_mode=composed\n" + alone("Bypass", "name=in\nprevious_layer=null\n");
 
+/// A shape that repeats from one layer to the next is listed once.
 std::vector<std::string> outputs_of(const Network& network) {
     std::vector<std::string> shapes;
     for (const Layer& layer : network) {
@@ -65,7 +66,7 @@ TEST(NetworkFile, HasDnnmarksDefaults) {
     EXPECT_THAT(outputs_of(read(alone("FullyConnected", ""))), ElementsAre("2x4096x1x1"));
 }
 
-TEST(NetworkFile, TakesTheValuesOfBothBuilds) {
+TEST(NetworkFile, TakesTheValuesOfDnnmarksCudnnAndMiopenBuilds) {
     const auto pool_mode = [](const std::string& name) {
         return kind_of<PoolProblem<2>>("Pooling", "pool_mode=" + name).mode;
     };
@@ -156,6 +157,8 @@ TEST(NetworkFile, IsReadAsPeopleSaveIt) {
 }
 
 TEST(NetworkFile, AFaultGetsItsLineAndItsCause) {
+    const std::string stretch =
+        "[Convolution]\nname=in\nprevious_layer=in\nconv_mode=transpose\nstride_h=1073741824\n";
     const std::pair<std::string, const char*> faults[] = {
         {"", "f: it has no layer"},
         {std::string("\0\0PK", 4), "f: the file is not text"},
@@ -177,6 +180,7 @@ TEST(NetworkFile, AFaultGetsItsLineAndItsCause) {
         {alone("LRN", "alpha=1,5"), "f:6: alpha is '1,5'"},
         {alone("BatchNorm", "epsilon=1e-6"), "f:6: epsilon is 1e-06, but must be at least 1e-05"},
         {alone("Dropout", "dropout_probability=1.5"), "must be at most 1"},
+        {composed + stretch + stretch, "f:15: on an input of 2x32x7516192769x8, stride 1073741824"},
         {composed + "[Bypass]", "f:10: previous_layer is missing"},
         {composed + "[Bypass]\nprevious_layer=null", "lacks: n c h w"},
         {composed + "[Bypass]\nprevious_layer=x", "f:11: previous_layer is 'x', but no layer has"},

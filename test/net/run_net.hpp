@@ -14,7 +14,7 @@ protected:
         return run_program(PROFILER, "net " + arguments + target_option());
     }
 
-    /// The first word of each row of the table. Every row must end so.
+    /// The first word of each row of the table. Every row must end with `check`.
     static std::vector<std::string> steps_of(const DriverRun& run, const std::string& check) {
         EXPECT_EQ(run.exit_status, 0) << run;
         std::vector<std::string> steps;

@@ -10,15 +10,10 @@ constexpr float alpha = 1;
 constexpr float beta = 0;
 
 Shared<cudnnTensorDescriptor_t> described(const TensorShape& shape, cudnnDataType_t type) {
-    auto tensor = cudnn_owned(cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor);
-    Array<int, 4> lengths{}, strides{};
-    for (int axis = 0; axis < 4; ++axis) {
-        lengths[axis] = static_cast<int>(shape.lengths[axis]);
-        strides[axis] = static_cast<int>(shape.strides[axis]);
-    }
-    check_cudnn(cudnnSetTensorNdDescriptor(tensor.get(), type, 4, lengths.begin(), strides.begin()),
-                "describing a tensor");
-    return tensor;
+    const auto sizes = [&](const TensorShape::Dimensions& values) {
+        return CudnnSizes(values.begin(), values.begin() + shape.rank);
+    };
+    return describe_tensor(type, sizes(shape.lengths), sizes(shape.strides));
 }
 
 /// A visitor of `net::LayerKind`. The calls that it gives have a copy of it.
@@ -47,17 +42,14 @@ struct CudnnLayer : CudnnLayerTask, PeerTensors {
     }
 
     PeerCalls operator()(const net::ActivationLayer& activation) const {
+        // In the order of `ActivationLayer::Mode`.
         constexpr Array modes{CUDNN_ACTIVATION_RELU, CUDNN_ACTIVATION_SIGMOID,
                               CUDNN_ACTIVATION_TANH, CUDNN_ACTIVATION_CLIPPED_RELU};
         if (activation.mode == net::ActivationLayer::Mode::soft_relu) {
             throw Failure("it has no peer");
         }
-        const auto function =
-            cudnn_owned(cudnnCreateActivationDescriptor, cudnnDestroyActivationDescriptor);
-        check_cudnn(
-            cudnnSetActivationDescriptor(function.get(), modes[static_cast<int>(activation.mode)],
-                                         CUDNN_PROPAGATE_NAN, activation.ceiling),
-            "describing an activation");
+        const auto function = describe_activation(modes[static_cast<int>(activation.mode)],
+                                                  CUDNN_PROPAGATE_NAN, activation.ceiling);
         return {{call_of([*this, function] {
                     return cudnnActivationForward(handle, function.get(), &alpha, input.get(), x,
                                                   &beta, output.get(), y);
@@ -92,17 +84,16 @@ struct CudnnLayer : CudnnLayerTask, PeerTensors {
     }
 
     PeerCalls operator()(const PoolProblem<2>& problem) const {
+        // In the order of `PoolMode`.
         constexpr Array modes{CUDNN_POOLING_MAX, CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING,
                               CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING};
         const auto pooling =
             cudnn_owned(cudnnCreatePoolingDescriptor, cudnnDestroyPoolingDescriptor);
-        const auto narrowed = [](const Array<Long, 2>& pair) {
-            return Array{static_cast<int>(pair[0]), static_cast<int>(pair[1])};
-        };
+        const auto ints = [](const Array<Long, 2>& pair) { return narrowed({pair[0], pair[1]}); };
         check_cudnn(cudnnSetPoolingNdDescriptor(
                         pooling.get(), modes[static_cast<int>(problem.mode)], CUDNN_PROPAGATE_NAN,
-                        2, narrowed(problem.window).begin(), narrowed(problem.pad_before).begin(),
-                        narrowed(problem.stride).begin()),
+                        2, ints(problem.window).data(), ints(problem.pad_before).data(),
+                        ints(problem.stride).data()),
                     "describing pooling");
         return {{call_of([*this, pooling] {
                     return cudnnPoolingForward(handle, pooling.get(), &alpha, input.get(), x, &beta,
@@ -184,10 +175,11 @@ struct CudnnLayer : CudnnLayerTask, PeerTensors {
 }  // namespace
 
 LayerPeer open_cudnn_layers(Stream stream) {
+    // One buffer holds the workspace and the reserve, which are large, and then a norm's six
+    // small tensors.
     constexpr std::size_t large_bytes = std::size_t{1} << 30;
     constexpr std::size_t small_bytes = std::size_t{1} << 22;
-    const auto handle = cudnn_owned(cudnnCreate, cudnnDestroy);
-    check_cudnn(cudnnSetStream(handle.get(), stream), "setting the stream");
+    const auto handle = cudnn_handle_on(stream);
     const auto memory = std::make_shared<DeviceBuffer>(
         checked(DeviceBuffer::allocate(2 * large_bytes + 6 * small_bytes)));
 
@@ -204,7 +196,7 @@ LayerPeer open_cudnn_layers(Stream stream) {
             return first + 2 * large_bytes + number * small_bytes;
         };
         const CudnnLayerTask task{.handle = handle.get(),
-                                  .type = given.type == "f16" ? CUDNN_DATA_HALF : CUDNN_DATA_FLOAT,
+                                  .type = cudnn_type(given.type),
                                   .tensors = tensors,
                                   .workspace = {first, large_bytes},
                                   .reserve = {first + large_bytes, large_bytes},

@@ -1,6 +1,6 @@
 // cuDNN's layer and RMS norms.
 #include "benchmark/layers/cudnn_layers.hpp"
-#include "benchmark/peer/cudnn_descriptor.hpp"
+#include "benchmark/peer/cudnn_graph.hpp"
 
 namespace wavetile::profiler {
 
@@ -17,42 +17,20 @@ public:
              void* data) {
         ids_.push_back(std::ssize(ids_) + 1);
         pointers_.push_back(data);
-        operation.set(
-            name,
-            CudnnDescriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
-                .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, type)
-                .set(CUDNN_ATTR_TENSOR_DIMENSIONS, CudnnSizes{max<Long>(rows, 1), columns, 1, 1})
-                .set(CUDNN_ATTR_TENSOR_STRIDES, CudnnSizes{columns, 1, columns, columns})
-                .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, ids_.back())
-                .set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, std::int64_t{16})
-                .set(CUDNN_ATTR_TENSOR_IS_BY_VALUE, CUDNN_TYPE_BOOLEAN, rows == 0)
-                .finalized());
+        operation.set(name, graph_tensor(ids_.back(), type, {max<Long>(rows, 1), columns, 1, 1},
+                                         {columns, 1, columns, columns}, /*alignment=*/16)
+                                .set(CUDNN_ATTR_TENSOR_IS_BY_VALUE, CUDNN_TYPE_BOOLEAN, rows == 0)
+                                .finalized());
     }
 
     /// One for each of the first few engine configurations. Each is built by its first call.
     std::vector<Call> calls() const {
-        const CudnnDescriptor graph =
-            CudnnDescriptor(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
-                .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation.finalized())
-                .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, task_.handle)
-                .finalized();
-        const CudnnDescriptor pack =
-            CudnnDescriptor(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)
-                .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, pointers_)
-                .set(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, ids_)
-                .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, task_.workspace.data)
-                .finalized();
+        const CudnnDescriptor graph = operation_graph(task_.handle, {operation.finalized()});
+        const CudnnDescriptor pack = variant_pack(ids_, pointers_, task_.workspace);
         std::vector<Call> found;
         for (const auto mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
-            constexpr std::int64_t most = 4;
-            const CudnnDescriptor heuristic =
-                CudnnDescriptor(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)
-                    .set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)
-                    .set(CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_TYPE_HEUR_MODE, mode)
-                    .finalized();
             for (const CudnnDescriptor& configuration :
-                 heuristic.parts(CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR,
-                                 min(heuristic.count(CUDNN_ATTR_ENGINEHEUR_RESULTS), most))) {
+                 suggested_configurations(graph, mode, /*most=*/4)) {
                 found.push_back(call_of(configuration, pack));
             }
         }
@@ -65,16 +43,8 @@ private:
     Call call_of(const CudnnDescriptor& configuration, const CudnnDescriptor& pack) const {
         const auto plan = std::make_shared<std::optional<CudnnDescriptor>>();
         return [task = task_, configuration, pack, plan] {
-            if (!*plan) {
-                *plan = CudnnDescriptor(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
-                            .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration)
-                            .set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, task.handle)
-                            .finalized();
-            }
-            const auto bytes = (*plan)->get(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);
-            if (std::cmp_greater(bytes, task.workspace.bytes)) {
-                throw Failure("it needs more workspace");
-            }
+            if (!*plan) *plan = execution_plan(task.handle, configuration);
+            check_fits((*plan)->get(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE), task.workspace);
             check_cudnn(cudnnBackendExecute(task.handle, (*plan)->handle(), pack.handle()),
                         "running a norm");
         };

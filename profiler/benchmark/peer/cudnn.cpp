@@ -1,23 +1,9 @@
 // Puts a problem in cuDNN's terms, and gathers the candidates of both of its interfaces.
-#include <map>
-
-#include "benchmark/peer/cudnn_api.hpp"
+#include "benchmark/peer/cudnn_task.hpp"
 
 namespace wavetile::profiler {
 
 namespace {
-
-/// cuDNN multiplies floats as tf32 unless it is told not to, so it is no peer for true f32.
-cudnnDataType_t cudnn_type(const std::string& name, bool is_written) {
-    const std::map<std::string, cudnnDataType_t> types{
-        {"f16", CUDNN_DATA_HALF},
-        {"bf16", CUDNN_DATA_BFLOAT16},
-        {is_written ? "f32" : "tf32", CUDNN_DATA_FLOAT},
-        {"i8", CUDNN_DATA_INT8},
-        {"i32", CUDNN_DATA_INT32}};
-    if (!types.contains(name)) throw Failure("cuDNN is not a peer for " + name);
-    return types.at(name);
-}
 
 template <int count>
 CudnnSizes cudnn_sizes(const Array<Long, count>& values) {
@@ -29,15 +15,16 @@ CudnnTask task_of(const Problem& problem, const ConvProblem<rank>& sizes,
                   const ProblemTensors& tensors) {
     using enum ConvDirection;
     const ConvWorkload& conv = *problem.conv();
+    // cuDNN multiplies floats as tf32 unless it is told not to.
+    if (conv.types.input == "f32") throw Failure("cuDNN is not a peer for f32");
     // cuDNN's graph API takes every pointer as writable.
     const auto tensor = [&](const typename ConvProblem<rank>::Tensor& shape,
                             ConvDirection written_in, const void* data) {
         const bool is_written = conv.direction == written_in;
-        return CudnnTensor{
-            .type = cudnn_type(is_written ? conv.types.output : conv.types.input, is_written),
-            .lengths = cudnn_sizes(shape.lengths),
-            .strides = cudnn_sizes(shape.strides),
-            .data = const_cast<void*>(data)};
+        return CudnnTensor{.type = cudnn_type(is_written ? conv.types.output : conv.types.input),
+                           .lengths = cudnn_sizes(shape.lengths),
+                           .strides = cudnn_sizes(shape.strides),
+                           .data = const_cast<void*>(data)};
     };
     const void* input = tensors.first.device;
     const void* filter = tensors.second.device;
@@ -68,10 +55,7 @@ CudnnTask task_of(const Problem& problem, const ConvProblem<rank>& sizes,
 class Cudnn final : public VendorLibrary {
 public:
     Cudnn(Stream stream, int threads) : handles_(threads) {
-        for (Shared<cudnnHandle_t>& handle : handles_) {
-            handle = cudnn_owned(cudnnCreate, cudnnDestroy);
-            check_cudnn(cudnnSetStream(handle.get(), stream), "setting the stream");
-        }
+        for (Shared<cudnnHandle_t>& handle : handles_) handle = cudnn_handle_on(stream);
     }
 
     std::vector<Candidate> candidates(const Problem& problem, const ProblemTensors& tensors,

@@ -1,10 +1,10 @@
-// What the two ways of calling cuDNN share, and the candidates that each offers.
+// cuDNN's statuses, handles, types and plain descriptors, for convolutions and layers alike.
 #pragma once
 
 #include <cudnn.h>
 
 #include <cstdint>
-#include <span>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,50 +24,53 @@ Shared<Handle> cudnn_owned(cudnnStatus_t (*create)(Handle*), cudnnStatus_t (*des
     return {handle, destroy};
 }
 
+inline Shared<cudnnHandle_t> cudnn_handle_on(Stream stream) {
+    auto handle = cudnn_owned(cudnnCreate, cudnnDestroy);
+    check_cudnn(cudnnSetStream(handle.get(), stream), "setting the stream");
+    return handle;
+}
+
+inline cudnnDataType_t cudnn_type(const std::string& name) {
+    const std::map<std::string, cudnnDataType_t> types{
+        {"f16", CUDNN_DATA_HALF},   {"bf16", CUDNN_DATA_BFLOAT16}, {"f32", CUDNN_DATA_FLOAT},
+        {"tf32", CUDNN_DATA_FLOAT}, {"i8", CUDNN_DATA_INT8},       {"i32", CUDNN_DATA_INT32}};
+    if (!types.contains(name)) throw Failure("cuDNN is not a peer for " + name);
+    return types.at(name);
+}
+
+inline void check_fits(std::size_t bytes, Workspace workspace) {
+    if (bytes > workspace.bytes) throw Failure("it needs more workspace");
+}
+
 using CudnnSizes = std::vector<std::int64_t>;
 
-struct CudnnTensor {
-    cudnnDataType_t type;
-    CudnnSizes lengths;
-    CudnnSizes strides;
-    void* data;
-};
-
-/// A convolution of any rank in cuDNN's terms, with all that it needs to run.
-struct CudnnTask {
-    ConvDirection direction;
-    ChannelOrder order;
-    /// Or their gradients. The direction says which is written.
-    CudnnTensor input;
-    CudnnTensor filter;
-    CudnnTensor output;
-    bool is_fused;
-    CudnnTensor bias;
-    CudnnTensor residual;
-
-    cudnnDataType_t sum_type;
-    cudnnConvolutionMode_t mode;
-    int groups;
-    CudnnSizes stride;
-    CudnnSizes dilation;
-    CudnnSizes pad_before;
-    CudnnSizes pad_after;
-
-    /// One for each thread that prepares candidates, since threads must not share one. The first
-    /// does everything else.
-    std::span<const Shared<cudnnHandle_t>> handles;
-    Workspace workspace;
-
-    cudnnHandle_t handle(int thread = 0) const { return handles[thread].get(); }
-    void check_workspace(std::size_t bytes) const {
-        if (bytes > workspace.bytes) throw Failure("it needs more workspace");
+/// The older interface takes its sizes as `int`s.
+inline std::vector<int> narrowed(const CudnnSizes& values) {
+    std::vector<int> result;
+    for (const std::int64_t value : values) {
+        if (value > int_max) throw Failure("a size is past cuDNN's limit of 32 bits");
+        result.push_back(static_cast<int>(value));
     }
-};
+    return result;
+}
 
-/// Each numbered algorithm, with each kind of math.
-std::vector<Candidate> legacy_candidates(const CudnnTask& task);
+inline Shared<cudnnTensorDescriptor_t> describe_tensor(cudnnDataType_t type,
+                                                       const CudnnSizes& lengths,
+                                                       const CudnnSizes& strides) {
+    auto tensor = cudnn_owned(cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor);
+    check_cudnn(cudnnSetTensorNdDescriptor(tensor.get(), type, static_cast<int>(lengths.size()),
+                                           narrowed(lengths).data(), narrowed(strides).data()),
+                "describing a tensor");
+    return tensor;
+}
 
-/// Every engine configuration of the graph API's three heuristics, the likeliest first.
-std::vector<Candidate> backend_candidates(const CudnnTask& task);
+inline Shared<cudnnActivationDescriptor_t> describe_activation(cudnnActivationMode_t mode,
+                                                               cudnnNanPropagation_t nans,
+                                                               double ceiling) {
+    auto function = cudnn_owned(cudnnCreateActivationDescriptor, cudnnDestroyActivationDescriptor);
+    check_cudnn(cudnnSetActivationDescriptor(function.get(), mode, nans, ceiling),
+                "describing an activation");
+    return function;
+}
 
 }  // namespace wavetile::profiler

@@ -4,7 +4,8 @@
 #include <limits>
 #include <set>
 
-#include "benchmark/peer/cudnn_descriptor.hpp"
+#include "benchmark/peer/cudnn_graph.hpp"
+#include "benchmark/peer/cudnn_task.hpp"
 
 namespace wavetile::profiler {
 
@@ -57,13 +58,8 @@ CudnnDescriptor tensor_descriptor(TensorId id, const CudnnTensor& tensor) {
     // The most that PyTorch claims. Our buffers have more.
     constexpr std::int64_t alignment = 32;
     const bool is_virtual = id >= sum_id;
-    return CudnnDescriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
-        .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE,
-             is_virtual ? CUDNN_DATA_FLOAT : tensor.type)
-        .set(CUDNN_ATTR_TENSOR_DIMENSIONS, tensor.lengths)
-        .set(CUDNN_ATTR_TENSOR_STRIDES, tensor.strides)
-        .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, id)
-        .set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, alignment)
+    return graph_tensor(id, is_virtual ? CUDNN_DATA_FLOAT : tensor.type, tensor.lengths,
+                        tensor.strides, alignment)
         .set(CUDNN_ATTR_TENSOR_IS_VIRTUAL, CUDNN_TYPE_BOOLEAN, is_virtual)
         .finalized();
 }
@@ -130,24 +126,11 @@ std::vector<CudnnDescriptor> operations_of(const CudnnTask& task) {
             pointwise_operation(CUDNN_POINTWISE_RELU_FWD, with_bias, output).finalized()};
 }
 
-CudnnDescriptor operation_graph(const CudnnTask& task) {
-    return CudnnDescriptor(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
-        .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operations_of(task))
-        .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, task.handle())
-        .finalized();
-}
-
 /// A heuristic that fails costs only its own suggestions.
 std::vector<CudnnDescriptor> configurations(const CudnnDescriptor& graph,
                                             cudnnBackendHeurMode_t mode) {
     try {
-        const CudnnDescriptor heuristic =
-            CudnnDescriptor(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)
-                .set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)
-                .set(CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_TYPE_HEUR_MODE, mode)
-                .finalized();
-        return heuristic.parts(CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR,
-                               heuristic.count(CUDNN_ATTR_ENGINEHEUR_RESULTS));
+        return suggested_configurations(graph, mode);
     } catch (const Failure& failure) {
         warn("heuristic mode " + std::to_string(mode) + " is left out: " + failure.what());
         return {};
@@ -197,31 +180,23 @@ std::string name_or_number(const CudnnDescriptor& configuration, std::size_t num
     }
 }
 
-CudnnDescriptor variant_pack(const CudnnTask& task) {
+CudnnDescriptor memory_of(const CudnnTask& task) {
     CudnnSizes ids{input_id, filter_id, output_id};
     std::vector<void*> pointers{task.input.data, task.filter.data, task.output.data};
     if (task.is_fused) {
         ids.insert(ids.end(), {bias_id, residual_id});
         pointers.insert(pointers.end(), {task.bias.data, task.residual.data});
     }
-    return CudnnDescriptor(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)
-        .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, pointers)
-        .set(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, ids)
-        .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, task.workspace.data)
-        .finalized();
+    return variant_pack(ids, pointers, task.workspace);
 }
 
 Call engine_call(const CudnnTask& task, const CudnnDescriptor& configuration, int thread) {
     if (task.input.type == CUDNN_DATA_FLOAT && narrows_inputs(configuration)) {
         throw Failure("the engine narrows its inputs");
     }
-    const CudnnDescriptor plan =
-        CudnnDescriptor(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
-            .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration)
-            .set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, task.handle(thread))
-            .finalized();
-    task.check_workspace(plan.get(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE));
-    return [handle = task.handle(), plan, pointers = variant_pack(task)] {
+    const CudnnDescriptor plan = execution_plan(task.handle(thread), configuration);
+    check_fits(plan.get(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE), task.workspace);
+    return [handle = task.handle(), plan, pointers = memory_of(task)] {
         check_cudnn(cudnnBackendExecute(handle, plan.handle(), pointers.handle()),
                     "running an engine");
     };
@@ -230,7 +205,7 @@ Call engine_call(const CudnnTask& task, const CudnnDescriptor& configuration, in
 }  // namespace
 
 std::vector<Candidate> backend_candidates(const CudnnTask& task) {
-    const CudnnDescriptor graph = operation_graph(task);
+    const CudnnDescriptor graph = operation_graph(task.handle(), operations_of(task));
     const std::array lists{configurations(graph, CUDNN_HEUR_MODE_A),
                            configurations(graph, CUDNN_HEUR_MODE_B),
                            configurations(graph, CUDNN_HEUR_MODE_FALLBACK)};

@@ -2,7 +2,7 @@
 // would run the slow ones many times, so they join the benchmark's search instead.
 #include <array>
 
-#include "benchmark/peer/cudnn_api.hpp"
+#include "benchmark/peer/cudnn_task.hpp"
 
 namespace wavetile::profiler {
 
@@ -11,22 +11,8 @@ namespace {
 constexpr float one = 1;
 constexpr float zero = 0;
 
-std::vector<int> narrowed(const CudnnSizes& values) {
-    std::vector<int> result;
-    for (const std::int64_t value : values) {
-        if (value > int_max) throw Failure("a size is past cuDNN's limit of 32 bits");
-        result.push_back(static_cast<int>(value));
-    }
-    return result;
-}
-
 Shared<cudnnTensorDescriptor_t> describe_image(const CudnnTensor& tensor) {
-    auto image = cudnn_owned(cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor);
-    check_cudnn(cudnnSetTensorNdDescriptor(
-                    image.get(), tensor.type, static_cast<int>(tensor.lengths.size()),
-                    narrowed(tensor.lengths).data(), narrowed(tensor.strides).data()),
-                "describing an image");
-    return image;
+    return describe_tensor(tensor.type, tensor.lengths, tensor.strides);
 }
 
 Shared<cudnnFilterDescriptor_t> describe_filter(const CudnnTask& task) {
@@ -55,11 +41,7 @@ Shared<cudnnConvolutionDescriptor_t> describe_convolution(const CudnnTask& task,
 }
 
 Shared<cudnnActivationDescriptor_t> describe_relu() {
-    auto relu = cudnn_owned(cudnnCreateActivationDescriptor, cudnnDestroyActivationDescriptor);
-    check_cudnn(
-        cudnnSetActivationDescriptor(relu.get(), CUDNN_ACTIVATION_RELU, CUDNN_NOT_PROPAGATE_NAN, 0),
-        "describing ReLU");
-    return relu;
+    return describe_activation(CUDNN_ACTIVATION_RELU, CUDNN_NOT_PROPAGATE_NAN, /*ceiling=*/0);
 }
 
 class LegacyAlgorithm {
@@ -136,7 +118,7 @@ Call algorithm_call(const CudnnTask& task, int number, cudnnMathType_t math, int
     const LegacyAlgorithm algorithm(task, number, math);
     std::size_t bytes = 0;
     check_cudnn(algorithm.find_workspace(task.handle(thread), bytes), "sizing a workspace");
-    task.check_workspace(bytes);
+    check_fits(bytes, task.workspace);
     return [algorithm] { check_cudnn(algorithm.run(), "running an algorithm"); };
 }
 

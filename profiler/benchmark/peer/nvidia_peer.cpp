@@ -35,8 +35,9 @@ public:
         // Only cuDNN's candidates take time to prepare.
         const SearchResult winner = fastest_candidate(candidates, is_conv ? threads_ : 1, stream_);
         choices_.store(key, winner.name);
-        return {.description = winner.name + " (best of " + std::to_string(winner.field) + ')',
-                .call = winner.call};
+        return {
+            .description = winner.name + " (best of " + std::to_string(winner.candidates_run) + ')',
+            .call = winner.call};
     }
 
 private:

@@ -109,7 +109,7 @@ SearchResult fastest_candidate(const std::vector<Candidate>& candidates, int thr
     std::erase_if(runners, [](const Runner& runner) { return !runner.call; });
     std::ranges::sort(runners, {}, &Runner::milliseconds);
     const Runner& winner = run_final(runners, stream);
-    return {.name = winner.name, .call = winner.call, .field = runners.size()};
+    return {.name = winner.name, .call = winner.call, .candidates_run = runners.size()};
 }
 
 }  // namespace wavetile::profiler

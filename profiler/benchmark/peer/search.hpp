@@ -11,8 +11,7 @@ namespace wavetile::profiler {
 struct SearchResult {
     std::string name;
     Call call;
-    /// How many candidates ran.
-    std::size_t field;
+    std::size_t candidates_run;
 };
 
 /// Heuristics list many candidates that do not work, so those pass in silence. If none works, it

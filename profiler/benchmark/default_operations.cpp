@@ -1,6 +1,7 @@
 // The headline problems for the typed default operations, and with them the kernels that they need.
 #include "benchmark/default_operations.hpp"
 
+#include "benchmark/square_layer.hpp"
 #include "wavetile/conv.hpp"
 
 namespace wavetile::profiler {
@@ -18,26 +19,6 @@ ConvCase conv_case(const ConvProblem<2>& sizes) {
                 return erased<f16, f16>(Convolution<direction, f16, Layout>::plan(
                     problem, {.uses_stored_result = false}));
             }};
-}
-
-/// A 3x3 filter over square images with one pixel of padding.
-struct Layer {
-    Long batch;
-    Long in_channels;
-    Long out_channels;
-    Long side;
-    Long stride = 1;
-};
-
-ConvProblem<2> problem_of(const Layer& layer) {
-    return {.batch = layer.batch,
-            .in_channels = layer.in_channels,
-            .out_channels = layer.out_channels,
-            .input = {layer.side, layer.side},
-            .filter = {3, 3},
-            .stride = {layer.stride, layer.stride},
-            .pad_before = {1, 1},
-            .pad_after = {1, 1}};
 }
 
 }  // namespace

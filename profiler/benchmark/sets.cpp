@@ -8,6 +8,7 @@
 #include <set>
 
 #include "benchmark/default_operations.hpp"
+#include "benchmark/square_layer.hpp"
 #include "host/command_line.hpp"
 #include "workload/workload_file.hpp"
 
@@ -138,27 +139,20 @@ Problems unaligned_gemms(const std::string& /*directory*/) {
     return problems;
 }
 
-Problem resnet_layer(Long in_channels, Long out_channels, Long side, Long taps,
-                     const ElementTypes& types) {
-    const ConvProblem<2> sizes{.batch = 128,
-                               .in_channels = in_channels,
-                               .out_channels = out_channels,
-                               .input = {side, side},
-                               .filter = {taps, taps},
-                               .pad_before = {taps / 2, taps / 2},
-                               .pad_after = {taps / 2, taps / 2}};
-    return {.workload = ConvWorkload{.problem = sizes, .types = types}};
-}
-
 Problems other_types(const std::string& /*directory*/) {
+    const std::vector<SquareLayer> resnet_layers{
+        {.in_channels = 128, .out_channels = 128, .side = 28},
+        {.in_channels = 256, .out_channels = 256, .side = 14},
+        {.in_channels = 1024, .out_channels = 256, .side = 14, .taps = 1}};
     Problems problems;
     const auto add = [&](const char* input, const char* gemm_output, const char* conv_output) {
         for (const Long size : {4096, 8192}) {
             problems.push_back(square_gemm(size, narrow_layout, {input, gemm_output}));
         }
-        problems.push_back(resnet_layer(128, 128, 28, 3, {input, conv_output}));
-        problems.push_back(resnet_layer(256, 256, 14, 3, {input, conv_output}));
-        problems.push_back(resnet_layer(1024, 256, 14, 1, {input, conv_output}));
+        for (const SquareLayer& layer : resnet_layers) {
+            problems.push_back({.workload = ConvWorkload{.problem = problem_of(layer),
+                                                         .types = {input, conv_output}}});
+        }
     };
     add("tf32", "f32", "f32");
     // cuDNN has no convolution that writes 32-bit integers.

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "benchmark/graph/by_hand.hpp"
+#include "benchmark/square_layer.hpp"
 #include "host/failure.hpp"
 #include "host/tensors.hpp"
 #include "wavetile/graph.hpp"
@@ -73,13 +74,18 @@ private:
     DeviceBuffer workspace_;
 };
 
-struct BlockShape {
-    Long batch;
-    Long in_channels;
-    Long out_channels;
-    Long image;
-    Long taps;
-};
+/// Those of ResNet-50's four stages, or for the emulator one small one.
+std::vector<SquareLayer> layers_for(const Device& device) {
+    if (device.is_emulated) return {{.batch = 2, .in_channels = 16, .out_channels = 32, .side = 6}};
+    return {{.in_channels = 64, .out_channels = 64, .side = 56, .taps = 3},
+            {.in_channels = 64, .out_channels = 256, .side = 56, .taps = 1},
+            {.in_channels = 128, .out_channels = 128, .side = 28, .taps = 3},
+            {.in_channels = 128, .out_channels = 512, .side = 28, .taps = 1},
+            {.in_channels = 256, .out_channels = 256, .side = 14, .taps = 3},
+            {.in_channels = 256, .out_channels = 1024, .side = 14, .taps = 1},
+            {.in_channels = 512, .out_channels = 512, .side = 7, .taps = 3},
+            {.in_channels = 512, .out_channels = 2048, .side = 7, .taps = 1}};
+}
 
 class GraphBench {
 public:
@@ -89,14 +95,7 @@ public:
     }
 
     int run() {
-        const std::vector<BlockShape> resnet{{128, 64, 64, 56, 3},   {128, 64, 256, 56, 1},
-                                             {128, 128, 128, 28, 3}, {128, 128, 512, 28, 1},
-                                             {128, 256, 256, 14, 3}, {128, 256, 1024, 14, 1},
-                                             {128, 512, 512, 7, 3},  {128, 512, 2048, 7, 1}};
-        for (const BlockShape& shape :
-             device_.is_emulated ? std::vector<BlockShape>{{2, 16, 32, 6, 3}} : resnet) {
-            race_block(shape);
-        }
+        for (const SquareLayer& layer : layers_for(device_)) race_block(layer);
         time_layers();
         return has_differed_ ? 1 : 0;
     }
@@ -121,9 +120,11 @@ private:
         return host;
     }
 
-    void race_block(const BlockShape& shape) {
-        const auto [batch, in, out, image, taps] = shape;
-        const Long pad = taps / 2;
+    /// Races the graph against the template twice: with the graph's solution, and with its own.
+    void race_block(const SquareLayer& layer) {
+        const auto [batch, in, out, image, taps, stride] = layer;
+        const ConvProblem<2> problem = problem_of(layer);
+        const Long pad = problem.pad_before[0];
         TimedGraph timed(stream_.get());
         const TensorPointer x = timed.input({batch, in, image, image}),
                             w = timed.input({out, in, taps, taps});
@@ -132,20 +133,13 @@ private:
         TensorPointer y = timed.nodes.conv_fprop(x, w,
                                                  graph::ConvFpropAttributes()
                                                      .set_padding({pad, pad})
-                                                     .set_stride({1, 1})
+                                                     .set_stride({stride, stride})
                                                      .set_dilation({1, 1}));
         y = timed.apply(PointwiseMode::ADD, timed.apply(PointwiseMode::ADD, y, bias), z);
         y = timed.apply(PointwiseMode::RELU_FWD, y);
         const graph::PlanSummary plan = timed.build(y);
         const std::string& solution = plan.kernels.front().name;
 
-        const ConvProblem<2> problem{.batch = batch,
-                                     .in_channels = in,
-                                     .out_channels = out,
-                                     .input = {image, image},
-                                     .filter = {taps, taps},
-                                     .pad_before = {pad, pad},
-                                     .pad_after = {pad, pad}};
         const BlockTensors tensors{timed.memory_of(x), timed.memory_of(w), timed.memory_of(bias),
                                    timed.memory_of(z), timed.memory_of(y)};
         const HandWritten same = block_by_hand(problem, tensors, solution.c_str(), stream_.get());

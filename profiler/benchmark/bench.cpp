@@ -71,6 +71,7 @@ double Bench::floor_milliseconds(const Problem& problem) const {
 }
 
 void Bench::run_race(const Problem& problem, const std::vector<Entrant>& entrants) const {
+    // The typed default operations get a fixed, long race. The others' is sized by their time.
     int calls = 10;
     RaceLength length{.warm_up_rounds = 30, .least_rounds = 100};
     if (problem.plan_typed == nullptr) {

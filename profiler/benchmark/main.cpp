@@ -16,8 +16,8 @@
 namespace wavetile::profiler {
 namespace {
 
-/// Google Benchmark does not say beforehand what it will run, and the rest need no kernels and no
-/// memory. So this applies its filter as it does.
+/// Only the problems that will run need kernels and memory, but Google Benchmark does not say
+/// beforehand which they are. So this applies its filter as it does.
 std::vector<Problem> passing_filter(std::vector<Problem> problems) {
     std::string filter = benchmark::GetBenchmarkFilter();
     if (filter.empty() || filter == "all") return problems;
@@ -53,7 +53,7 @@ void report_to(benchmark::State& state, const Outcome& outcome) {
 class BenchmarkRun {
 public:
     BenchmarkRun(const BenchmarkOptions& options, std::vector<Problem> problems)
-        : options_(options), problems_(std::move(problems)), tables_(options) {}
+        : options_(options), problems_(std::move(problems)) {}
 
     void run(benchmark::State& state, const Problem& problem) {
         if (!bench_) start();
@@ -62,7 +62,7 @@ public:
         if (!set_ || set_->name != problem.set) start_set(problem.set, can_run);
         if (can_run) outcome = bench_->measure(problem, set_->wall);
 
-        tables_.add(problem, outcome);
+        tables_->add(problem, outcome);
         report_to(state, outcome);
         if (!outcome.error.empty()) ++failures_;
         if (!outcome.peer_error.empty()) {
@@ -77,9 +77,11 @@ public:
     }
 
 private:
-    /// It waits for the first problem, so that listing them needs no device.
+    /// It waits for the first problem, so that listing them needs no device, and leaves an earlier
+    /// run's files as they are.
     void start() {
         const Stopwatch watch;
+        tables_.emplace(options_);
         bench_.emplace(options_, problems_);
         fmt::print(stderr, "{}; peer: {}; {:.3g} TFlop/s, {:.3g} TB/s; ready in {:.1f} s\n",
                    bench_->device().name, bench_->peer_name(), bench_->rates().flops / 1e9,
@@ -103,7 +105,7 @@ private:
 
     BenchmarkOptions options_;
     std::vector<Problem> problems_;
-    ResultTables tables_;
+    std::optional<ResultTables> tables_;
     std::optional<Bench> bench_;
     std::optional<SetRecord> set_;
     int failures_ = 0;

@@ -138,6 +138,7 @@ std::vector<CompileJob> one_job_for_each_instance(const std::vector<CompileJob>&
     std::set<std::pair<bool, std::string>> seen;
     for (const CompileJob& job : jobs) {
         for (const std::string& solution : job.solutions) {
+            // A solution's name starts with its instance's, which a `+` ends.
             if (!seen.emplace(job.is_fused, solution.substr(0, solution.find('+'))).second) {
                 continue;
             }

@@ -13,32 +13,7 @@ std::string figure(double number) {
     return std::isnan(number) ? "" : fmt::format("{:.6g}", number);
 }
 
-std::string csv_cell(const std::string& text) {
-    if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-    std::string cell = "\"";
-    for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-    return cell + '"';
-}
-
 }  // namespace
-
-ResultTables::Table::Table(std::string path, const char* header) : path_(std::move(path)) {
-    if (path_.empty()) return;
-    file_.open(path_);
-    file_ << header << '\n';
-    flush();
-}
-
-void ResultTables::Table::add(const std::vector<std::string>& cells) {
-    if (path_.empty()) return;
-    for (const std::string& cell : cells) {
-        file_ << csv_cell(cell) << (&cell == &cells.back() ? '\n' : ',');
-    }
-}
-
-void ResultTables::Table::flush() {
-    if (!path_.empty() && !file_.flush()) throw Failure(path_ + " cannot be written");
-}
 
 ResultTables::ResultTables(const BenchmarkOptions& options)
     : outcomes_(options.csv_path,
@@ -62,8 +37,6 @@ void ResultTables::add(const Problem& problem, const Outcome& outcome) {
         trials_.add({problem.set, name, direction, trial.key, trial.solution, trial.outcome,
                      trial.milliseconds > 0 ? figure(trial.milliseconds) : "", trial.reason});
     }
-    outcomes_.flush();
-    trials_.flush();
 }
 
 }  // namespace wavetile::profiler

@@ -1,15 +1,12 @@
 // The CSV files of a run.
 #pragma once
 
-#include <fstream>
-#include <string>
-#include <vector>
-
+#include "benchmark/csv_file.hpp"
 #include "benchmark/outcome.hpp"
 
 namespace wavetile::profiler {
 
-/// Each problem is flushed, so that a run which is killed keeps what it had measured.
+/// Those of `--csv` and `--trials`.
 class ResultTables {
 public:
     explicit ResultTables(const BenchmarkOptions& options);
@@ -17,20 +14,8 @@ public:
     void add(const Problem& problem, const Outcome& outcome);
 
 private:
-    /// With an empty path it writes nothing.
-    class Table {
-    public:
-        Table(std::string path, const char* header);
-        void add(const std::vector<std::string>& cells);
-        void flush();
-
-    private:
-        std::string path_;
-        std::ofstream file_;
-    };
-
-    Table outcomes_;
-    Table trials_;
+    CsvFile outcomes_;
+    CsvFile trials_;
 };
 
 }  // namespace wavetile::profiler

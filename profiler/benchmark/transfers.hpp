@@ -1,4 +1,4 @@
-// What the benchmark needs of the runtime and the library does not offer.
+// Pinned memory and copies on a stream, which the library's runtime does not offer.
 #pragma once
 
 #include <cstring>

@@ -62,6 +62,7 @@ std::vector<Long> suspect_offsets(const void* output, Long size,
                                   const reference::ElementType& type) {
     const auto scan = [&]<class Bits>(Bits all_ones) {
         const int mantissa_bits = type.stored_mantissa_bits;
+        // Every bit but the sign and the mantissa.
         const auto exponent = static_cast<Bits>(all_ones >> 1 >> mantissa_bits << mantissa_bits);
         const bool has_infinity = sizeof(Bits) > 1;
         return offsets_with_bits(output, size, has_infinity ? exponent : all_ones);
@@ -127,7 +128,8 @@ reference::Verdict Verifier::verdict_on(const Call& call, Stream stream) {
         run_over(0, over_zeros.data());
         const auto* const over_ones = static_cast<const Byte*>(tensors_.host_output);
         const int bytes = output_type_->facts.bytes;
-        for (Long i = 0; i < shape.size() && suspects.size() < 1024; ++i) {
+        constexpr std::size_t most_suspects = 1024;
+        for (Long i = 0; i < shape.size() && suspects.size() < most_suspects; ++i) {
             if (over_zeros[i * bytes] != over_ones[i * bytes]) suspects.push_back(i);
         }
     } else {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "benchmark/csv_file.hpp"
 #include "benchmark/replay.hpp"
 #include "benchmark/stopwatch.hpp"
 #include "benchmark/summary.hpp"
@@ -98,7 +99,17 @@ TEST_F(BenchmarkProgram, ListsWhatTheFilterLeaves) {
                                          HasSubstr("gemm-unaligned/4095x4097x4093 nt/gemm")));
 }
 
+TEST_F(BenchmarkProgram, ReplacesEarlierResultsOnlyIfAProblemRuns) {
+    write_text(path, "earlier");
+    for (const char* flag : {" --benchmark_list_tests", " --benchmark_filter=none"}) {
+        bench("--set gemm-fp8 --csv " + path.string() + flag);
+        EXPECT_EQ(read_text(path), "earlier") << flag;
+    }
+}
+
 TEST_F(BenchmarkProgram, NamesBadArguments) {
+    write_text(path, "m,n,k,a_t,b_t\n32,16,64,1,0\n");
+    const std::string unmade = (directory / "unmade").string();
     const std::map<std::string, std::string> complaints{
         {"--no-peer", "give --set or --file"},
         {"--set resnet", "--set has \"resnet\""},
@@ -106,12 +117,23 @@ TEST_F(BenchmarkProgram, NamesBadArguments) {
         {"--set gemm-fp8 --seconds-per-problem nan", "--seconds-per-problem is \"nan\""},
         {"--set gemm-fp8 --rest -1", "--rest is \"-1\""},
         {"--set gemm-fp8 --fast", "there is no option --fast"},
+        {"--no-tuning --file " + path.string() + " --csv " + (directory / "." / "file").string(),
+         "--csv would overwrite the file of --file"},
+        {"--csv " + unmade + " --trials " + unmade, "--trials would overwrite the file of --csv"},
         {"--set gemm-fp8 --csv " + directory.string(), "cannot be written"}};
     for (const auto& [arguments, complaint] : complaints) {
         const DriverRun run = bench(arguments);
         EXPECT_EQ(run.exit_status, 1) << run;
         EXPECT_THAT(run.errors, HasSubstr(complaint));
     }
+}
+
+using BenchmarkCsv = ScratchTest;
+
+TEST_F(BenchmarkCsv, HasEachRowAsSoonAsItIsAdded) {
+    profiler::CsvFile file(path, "a,b,c");
+    file.add({"", "one, \"two\"", "3"});
+    EXPECT_EQ(read_text(path), "a,b,c\n,\"one, \"\"two\"\"\",3\n");
 }
 
 TEST(BenchmarkRace, RestsBeforeEachTurnAndLeavesThatOutOfTheTimes) {

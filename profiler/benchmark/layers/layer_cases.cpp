@@ -6,6 +6,7 @@ namespace wavetile::profiler {
 
 namespace {
 
+/// `section` is the text of a network's file, and `lengths` its input's n, c, h and w.
 struct LayerRecipe {
     const char* name;
     const char* section;

@@ -5,10 +5,10 @@
 #include <cstdlib>
 
 #include "benchmark/copy_rate.hpp"
+#include "benchmark/csv_file.hpp"
 #include "benchmark/layers/layer_peer.hpp"
 #include "host/command_line.hpp"
 #include "net/step.hpp"
-#include "report/output_file.hpp"
 #include "tool/session.hpp"
 
 namespace wavetile::profiler {
@@ -23,15 +23,26 @@ double needed_bytes(const net::Step& step, const net::LayerSite& site, bool is_b
     return bytes + site.x.bytes() * (is_backward ? 2 : 1);
 }
 
+/// A layer that reaches this share of a copy's bandwidth counts as fast.
+constexpr double fast_share = 0.8;
+
 using Checks = net::TensorStore::Checks;
+
+struct LayerBenchOptions {
+    Checks checks;
+    bool has_peer;
+    /// Empty if it was not given.
+    std::string csv_path;
+};
 
 class LayerBench {
 public:
-    LayerBench(const Options& options, Checks checks, bool has_peer)
-        : session_(options), checks_(checks) {
-        if (has_peer) open_peer();
+    explicit LayerBench(const LayerBenchOptions& options)
+        : checks_(options.checks),
+          csv_(options.csv_path, "layer,ms,bytes,share_of_copy,peer_ms,ratio") {
+        if (options.has_peer) open_peer();
         fmt::print("{}; a copy moves {:.0f} GB/s\n", session_.device().name, copy_rate_ / 1e6);
-        if (checks != Checks::every_element) {
+        if (checks_ != Checks::every_element) {
             fmt::print("Of each large output, a sample is verified\n");
         }
         fmt::print("{:<32} {:>9} {:>7} {:>7} {:>9} {:>6}\n", "layer", "ms", "GB/s", "of copy",
@@ -54,7 +65,7 @@ public:
                                   add(layer.input)};
         const net::LayerSteps steps =
             std::visit([&](const auto& kind) { return net::steps_of(kind, site); }, layer.kind);
-        store.allocate(session_.device(), true);
+        store.allocate(session_.device(), /*leaves_room_to_verify=*/true);
 
         // Ours first, since the peer overwrites the outputs that a check reads.
         const double forward = own_milliseconds(given, steps.forward);
@@ -65,21 +76,21 @@ public:
         } catch (const Failure& failure) {
             warn(given.name + ": " + failure.what());
         }
-        report(given.name + "/fwd", forward, needed_bytes(steps.forward, site, false),
-               calls.forward);
-        report(given.name + "/bwd", backward, needed_bytes(steps.backward.front(), site, true),
-               calls.backward);
+        report(given.name + "/fwd", forward,
+               needed_bytes(steps.forward, site, /*is_backward=*/false), calls.forward);
+        report(given.name + "/bwd", backward,
+               needed_bytes(steps.backward.front(), site, /*is_backward=*/true), calls.backward);
     }
 
-    int finish(const std::string& csv_path) const {
-        if (rows_ == 0) throw Failure("no layer's name has the text of --filter");
-        fmt::print("{} of {} reach 80% of a copy's bandwidth", fast_rows_, rows_);
+    /// Prints the summary, and gives the exit status.
+    int finish() const {
+        fmt::print("{} of {} reach {:.0f}% of a copy's bandwidth", fast_rows_, rows_,
+                   fast_share * 100);
         if (ratios_ > 0) {
             fmt::print("; the geometric mean of {} ratios is {:.3f}", ratios_,
                        std::exp(log_ratios_ / ratios_));
         }
         fmt::print("{}\n", session_.device().is_emulated ? "; all times are emulated" : "");
-        if (!csv_path.empty()) write_output_file(csv_path, csv_);
         return session_.finish();
     }
 
@@ -90,7 +101,7 @@ private:
 #endif
     }
 
-    /// Those that fail are left out, and the last failure is thrown if that is all of them.
+    /// The least of the calls' times. Those that fail are left out; if all do, it throws.
     double fastest(const std::vector<Call>& calls) const {
         std::vector<Replay> replays;
         for (const Call& call : calls) {
@@ -123,7 +134,7 @@ private:
                 const std::vector<Call>& peer_calls) {
         const double share = bytes / milliseconds / copy_rate_;
         ++rows_;
-        fast_rows_ += share >= 0.8 ? 1 : 0;
+        fast_rows_ += share >= fast_share ? 1 : 0;
         std::string peer_time;
         std::string ratio;
         try {
@@ -140,12 +151,15 @@ private:
         fmt::print("{:<32} {:9.4f} {:7.0f} {:6.0f}% {:>9} {:>6}\n", name, milliseconds,
                    bytes / milliseconds / 1e6, share * 100, peer_time, ratio);
         static_cast<void>(std::fflush(stdout));
-        csv_ += fmt::format("{},{:.5f},{:.0f},{:.3f},{},{}\n", name, milliseconds, bytes, share,
-                            peer_time, ratio);
+        csv_.add({name, fmt::format("{:.5f}", milliseconds), fmt::format("{:.0f}", bytes),
+                  fmt::format("{:.3f}", share), peer_time, ratio});
     }
 
-    Session session_;
+    /// The profiler's defaults, to which the session refers.
+    Options session_options_;
+    Session session_{session_options_};
     Checks checks_;
+    CsvFile csv_;
     OwnedStream stream_ = checked(OwnedStream::create());
     LayerPeer peer_;
     /// In bytes a millisecond.
@@ -154,7 +168,6 @@ private:
     int fast_rows_ = 0;
     int ratios_ = 0;
     double log_ratios_ = 0;
-    std::string csv_ = "layer,ms,bytes,share_of_copy,peer_ms,ratio\n";
 };
 
 int run_layer_benchmark(Words words) {
@@ -165,7 +178,7 @@ int run_layer_benchmark(Words words) {
                        {"--batch", "N", "Replaces every layer's batch"},
                        {"--verify-all", nullptr, "Check all of each output, and not a sample"},
                        {"--no-peer", nullptr, "Leave cuDNN out"},
-                       {"--csv", "FILE", "Write the table"}},
+                       {"--csv", "FILE", "Write each row as it is measured"}},
                       words);
     if (given.asks_for_help) {
         fmt::print("{}", given.help);
@@ -174,16 +187,18 @@ int run_layer_benchmark(Words words) {
     if (!given.rest.empty()) throw Failure("there is no option " + given.rest.front());
     std::optional<Long> batch;
     if (given.values.contains("--batch")) batch = count_in("--batch", given.values["--batch"], 1);
-    const std::vector<LayerCase> cases = layer_cases(batch);
-    if (!given.values["--csv"].empty()) check_writable(given.values["--csv"]);
-    const Options options;
+    std::vector<LayerCase> cases = layer_cases(batch);
+    std::erase_if(cases, [&](const LayerCase& layer) {
+        return layer.name.find(given.values["--filter"]) == std::string::npos;
+    });
+    if (cases.empty()) throw Failure("no layer's name has the text of --filter");
     const Checks checks = given.values.contains("--verify-all") ? Checks::every_element
                                                                 : Checks::samples_of_large_tensors;
-    LayerBench bench(options, checks, !given.values.contains("--no-peer"));
-    for (const LayerCase& layer : cases) {
-        if (layer.name.find(given.values["--filter"]) != std::string::npos) bench.measure(layer);
-    }
-    return bench.finish(given.values["--csv"]);
+    LayerBench bench({.checks = checks,
+                      .has_peer = !given.values.contains("--no-peer"),
+                      .csv_path = given.values["--csv"]});
+    for (const LayerCase& layer : cases) bench.measure(layer);
+    return bench.finish();
 }
 
 }  // namespace

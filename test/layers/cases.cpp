@@ -43,29 +43,41 @@ std::vector<GroupCase> group_cases() {
         {"a few rows", packed({5, 64}), {1}},
         {"many short rows", packed({1100, 24}), {1}},
         {"rows that fill no block", packed({37, 776}), {1}},
-        {"rows with no workspace", packed({9, 776}), {1}, false},
+        {.name = "rows with no workspace",
+         .shape = packed({9, 776}),
+         .axes = {1},
+         .has_workspace = false},
         {"rows that fill a large block", packed({5, 8192}), {1}},
         {"rows of odd length", packed({3, 1001}), {1}},
         {"rows that a large block holds", packed({2, 12288}), {1}},
         {"a row that fills a large block's registers", packed({1, 32768}), {1}},
-        {"a row that is read twice", packed({1, 40000}), {1}, false},
+        {.name = "a row that is read twice",
+         .shape = packed({1, 40000}),
+         .axes = {1},
+         .has_workspace = false},
         {"a row that blocks share", packed({150000}), {0}},
         {"odd rows that blocks share", packed({2, 40001}), {1}},
-        {"misaligned rows", packed({4, 64}), {1}, true, 1},
+        {.name = "misaligned rows", .shape = packed({4, 64}), .axes = {1}, .shift = 1},
         {"columns", packed({100, 72}), {0}},
         {"columns that a few lanes share", packed({12, 4096}), {0}},
         {"columns that a large block holds", packed({2, 250, 72}), {1}},
         {"columns that only a large block holds", packed({300, 64}), {0}},
         {"columns that are read twice", packed({600, 64}), {0}},
         {"an odd number of columns", packed({37, 13}), {0}},
-        {"long columns", packed({3000, 16}), {0}, false},
+        {.name = "long columns", .shape = packed({3000, 16}), .axes = {0}, .has_workspace = false},
         {"columns that blocks share", packed({9000, 16}), {0}},
         {"odd columns that blocks share", packed({9000, 3}), {0}},
         {"a middle axis", packed({3, 10, 16}), {1}},
         {"all but a middle axis", packed({4, 3, 6, 8}), {0, 2, 3}},
         {"short pieces that blocks share", packed({33, 8, 5}), {0, 2}},
-        {"short pieces with no workspace", packed({33, 8, 5}), {0, 2}, false},
-        {"misaligned short pieces", packed({33, 8, 5}), {0, 2}, true, 1},
+        {.name = "short pieces with no workspace",
+         .shape = packed({33, 8, 5}),
+         .axes = {0, 2},
+         .has_workspace = false},
+        {.name = "misaligned short pieces",
+         .shape = packed({33, 8, 5}),
+         .axes = {0, 2},
+         .shift = 1},
         {"channels last", TensorShape::images({2, 16, 3, 5}, last), {1}},
         {"no axis", packed({4, 8}), {}},
         {"a scalar", TensorShape{}, {}},
@@ -113,6 +125,7 @@ std::vector<PoolProblem<2>> pool_cases() {
     Random random(2);
     for (const auto mode : {PoolMode::max, PoolMode::average, PoolMode::average_with_padding}) {
         for (const ChannelOrder order : {first, last}) {
+            // Batch, channels, order, mode, input, window, stride, and padding before and after.
             cases.push_back({2, 16, order, mode, {12, 13}, {3, 3}, {2, 2}, {1, 1}, {1, 2}});
             cases.push_back({3, 3, order, mode, {7, 7}, {7, 7}});
             cases.push_back({0, 8, order, mode, {4, 4}, {2, 2}});
@@ -149,6 +162,7 @@ std::vector<LrnProblem> lrn_cases() {
     std::vector<LrnProblem> cases;
     for (const auto region : {LrnRegion::across_channels, LrnRegion::within_channel}) {
         for (const ChannelOrder order : {first, last}) {
+            // Batch, channels, order, image, region, size, alpha, beta and k.
             cases.push_back({2, 8, order, {4, 6}, region, 5, 1.5F, 0.75F, 2});
             cases.push_back({3, 7, order, {3, 5}, region, 4, 0.5F, 0.5F, 1});
             cases.push_back({1, 2, order, {1, 2}, region, 7});

@@ -14,6 +14,8 @@ namespace wavetile::test {
 TensorShape random_layout(Random& random, TensorShape shape);
 TensorShape random_shape(Random& random);
 
+/// For the layers that work on groups of elements: reductions, softmax and layer norm. A group
+/// is the elements that differ only along `axes`.
 struct GroupCase {
     std::string name;
     TensorShape shape;

@@ -1,4 +1,5 @@
-// Operations go to the caller's stream and nowhere else, so a graph can capture them.
+// Operations go to the caller's stream and nowhere else, so a graph can capture them. A plan
+// replays graphs of its own, and must tell its runs apart by their tensors and epilogues.
 #include "support/capture.hpp"
 
 #include <wavetile/epilogues.hpp>

@@ -8,7 +8,6 @@ namespace wavetile::test {
 namespace {
 
 constexpr Byte poison_byte = 0xFF;
-constexpr Long usual_guard_bytes = 256;
 
 bool is_poison(const std::vector<Byte>& bytes) {
     return std::ranges::all_of(bytes, [](Byte byte) { return byte == poison_byte; });
@@ -18,9 +17,10 @@ bool is_poison(const std::vector<Byte>& bytes) {
 template <class Visit>
 void for_each_offset(const reference::Shape& shape, Visit visit) {
     if (shape.size() == 0) return;
+    // With no gaps and no broadcast axis, every offset is an element.
     if (shape.size() == shape.span() &&
         std::ranges::count(shape.strides, 0) <= reference::max_rank - shape.rank) {
-        reference::detail::Chunks(shape.size(), 8)
+        reference::detail::Chunks(shape.size(), /*cost=*/8)
             .for_each([&](const reference::detail::Chunk& chunk) {
                 for (Long offset = chunk.begin; offset < chunk.end; ++offset) visit(offset);
             });
@@ -79,13 +79,10 @@ std::function<double(Long)> random_values(const reference::ElementType& type, Un
 Trial::Trial(Case tested_case, const Placement& placement)
     : tested(std::move(tested_case)),
       definition(tested.definition()),
-      first(definition.first, *tested.input_type, placement.shifts[0],
-            placement.has_guards ? usual_guard_bytes : 0),
-      second(definition.second, *tested.input_type, placement.shifts[1],
-             placement.has_guards ? usual_guard_bytes : 0),
-      output(definition.output, *tested.output_type, placement.shifts[2],
-             placement.has_guards ? usual_guard_bytes : 0),
-      guard_bytes_(placement.has_guards ? usual_guard_bytes : 0) {
+      first(definition.first, *tested.input_type, placement.shifts[0], placement.guard_bytes()),
+      second(definition.second, *tested.input_type, placement.shifts[1], placement.guard_bytes()),
+      output(definition.output, *tested.output_type, placement.shifts[2], placement.guard_bytes()),
+      guard_bytes_(placement.guard_bytes()) {
     first.fill(random_values(*tested.input_type, 2 * placement.seed));
     second.fill(random_values(*tested.input_type, 2 * placement.seed + 1));
 }

@@ -34,11 +34,14 @@ private:
     DeviceBuffer device_;
 };
 
+/// How a trial's tensors lie in memory, and the seed of their values.
 struct Placement {
     /// In elements, for the first operand, the second and the output.
     Array<Long, 3> shifts{};
     bool has_guards = true;
     UnsignedLong seed = 1;
+
+    Long guard_bytes() const { return has_guards ? 256 : 0; }
 };
 
 /// A case's tensors, filled with random data, and the ways of running and checking it.
@@ -76,7 +79,7 @@ testing::AssertionResult passes(const Case& tested, const Placement& placement =
 testing::AssertionResult passes_on_every_instance(const Case& tested,
                                                   const std::vector<std::string>& instances);
 
-/// Small integers for integer types, and reals in [-1, 1] otherwise.
+/// Integers from -128 to 127 for integer types, and reals in [-1, 1] otherwise.
 std::function<double(Long)> random_values(const reference::ElementType& type, UnsignedLong seed);
 
 }  // namespace wavetile::test

@@ -1,4 +1,5 @@
 // Three operations that between them have every main loop, both orders of operand, and repacking.
+// It is outside `kernels/`, because `operation_test` takes every source there.
 #include "op/kernels/compile.hpp"
 
 namespace wavetile::test {

@@ -60,7 +60,8 @@ testing::AssertionResult passes_problem(Long number) {
     if (!result) return result;
     EXPECT_LE(require(draw.tested.plan(options)).workspace_bytes, options.workspace_limit);
 
-    // Small problems would otherwise never reach the large tiles.
+    // Small problems would otherwise never reach the large tiles. The last instance is left out,
+    // since it is the general one.
     if (!is_aligned) options.alignment = draw.tested.input_type->facts.bytes;
     const auto instances = draw.operation->instances();
     options.instance =

@@ -31,7 +31,7 @@ foreach(source IN LISTS examples)
     target_link_libraries(${program} PRIVATE wavetile::wavetile)
   endif()
   set_target_properties(${program} PROPERTIES OUTPUT_NAME ${name})
-  wavetile_warnings(${program})
+  wavetile_warnings(${program} AS_A_USER)
   if(NOT WAVETILE_RESOLVED_BACKEND STREQUAL "hip")
     # They take far longer to compile than to run. With HIP the option would reach the kernels too.
     target_compile_options(${program} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O0>")

@@ -13,7 +13,7 @@ hip_options=()
     amd_targets=(gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201)
     # script/cmake/KernelSources.cmake says why.
     clang_as_hip=(-x hip -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64)
-    header_warnings=(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+    header_warnings=(-Wall -Wextra -Werror)
 }
 
 say() { printf '==> %s\n' "$*"; }

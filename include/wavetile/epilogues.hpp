@@ -2,7 +2,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
-#include "wavetile/kernel/activations.hpp"
-#include "wavetile/kernel/chain.hpp"
-#include "wavetile/kernel/stock_epilogues.hpp"
+#include "wavetile/kernel/epilogue/activations.hpp"
+#include "wavetile/kernel/epilogue/chain.hpp"
+#include "wavetile/kernel/epilogue/stock_epilogues.hpp"
 // IWYU pragma: end_exports

@@ -3,8 +3,8 @@
 #pragma once
 
 // IWYU pragma: begin_exports
-#include "wavetile/op/built_in_layers.hpp"
-#include "wavetile/op/layer_operations.hpp"
+#include "wavetile/op/layer/built_in_layers.hpp"
+#include "wavetile/op/layer/layer_operations.hpp"
 #include "wavetile/runtime/device.hpp"
 #include "wavetile/runtime/stream.hpp"
 // IWYU pragma: end_exports

@@ -3,7 +3,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
-#include "wavetile/op/layer_operations.hpp"
+#include "wavetile/op/layer/layer_operations.hpp"
 #include "wavetile/runtime/device.hpp"
 #include "wavetile/runtime/stream.hpp"
 #include "wavetile/tune/online_elementwise.hpp"

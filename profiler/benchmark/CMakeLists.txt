@@ -28,7 +28,7 @@ else()
 endif()
 
 # The library's headers are most of each file's compile time, so they are read only once.
-set_target_properties(wavetile_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+wavetile_unity_build(wavetile_bench)
 foreach(target wavetile_bench wavetile-benchmark)
   wavetile_warnings(${target})
   if(WAVETILE_RESOLVED_BACKEND STREQUAL "emulator")

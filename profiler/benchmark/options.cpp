@@ -10,6 +10,7 @@
 
 #include "benchmark/threads.hpp"
 #include "host/command_line.hpp"
+#include "host/same_file.hpp"
 
 namespace wavetile::profiler {
 
@@ -50,23 +51,13 @@ void read_within(const GivenOptions& given, const std::string& name, Value least
     throw Failure(fmt::format("{} is \"{}\", but must be from {} to {}", name, text, least, most));
 }
 
-/// Neither need exist yet.
-bool name_one_file(const std::filesystem::path& first, const std::filesystem::path& second) {
-    std::error_code ignored;
-    if (std::filesystem::exists(first, ignored)) {
-        return std::filesystem::equivalent(first, second, ignored);
-    }
-    return std::filesystem::absolute(first, ignored).lexically_normal() ==
-           std::filesystem::absolute(second, ignored).lexically_normal();
-}
-
 /// All but the first are written, which would destroy what another option put there.
 void check_files_differ(const GivenOptions& given) {
     std::vector<std::string> earlier;
     for (const char* name : {"--file", "--peer-choices", "--csv", "--trials"}) {
         if (!given.values.contains(name)) continue;
         for (const std::string& other : earlier) {
-            if (!name_one_file(given.values.at(other), given.values.at(name))) continue;
+            if (!is_same_file(given.values.at(other), given.values.at(name))) continue;
             throw Failure(fmt::format("{} would overwrite the file of {}", name, other));
         }
         earlier.emplace_back(name);

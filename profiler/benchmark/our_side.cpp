@@ -31,7 +31,7 @@ Result<OnlineOperation> online_operation(const Problem& problem, bool is_fused) 
                             .output = names.output,
                             .epilogue = is_fused ? fused_epilogue(names.output) : OnlineEpilogue{}};
     if (const GemmWorkload* gemm = problem.gemm()) {
-        return OnlineOperation::gemm(gemm->problem, orders_of(*gemm), types);
+        return OnlineOperation::gemm(gemm->problem, gemm->orders(), types);
     }
     const ConvWorkload& conv = *problem.conv();
     const auto make = [&](const auto& sizes) {

@@ -76,7 +76,7 @@ std::string Problem::key() const {
 }
 
 reference::Operation Problem::definition() const {
-    if (conv() == nullptr) return reference::gemm(gemm()->problem, orders_of(*gemm()));
+    if (conv() == nullptr) return reference::gemm(gemm()->problem, gemm()->orders());
     const auto define = [&](const auto& sizes) {
         return reference::convolution(sizes, conv()->direction, conv()->order);
     };

@@ -43,8 +43,4 @@ struct Problem {
 /// `m`, `n`, `k` and `layout` are those of a column-major BLAS call: "tn" transposes A.
 GemmWorkload blas_gemm(Long m, Long n, Long k, std::string_view layout, const ElementTypes& types);
 
-inline GemmOrders orders_of(const GemmWorkload& gemm) {
-    return {.a = gemm.a_order, .b = gemm.b_order, .d = MatrixOrder::row_major};
-}
-
 }  // namespace wavetile::profiler

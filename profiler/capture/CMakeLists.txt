@@ -2,6 +2,6 @@
 add_library(wavetile_capture STATIC capture.cpp code_object.cpp recording.cpp)
 target_link_libraries(wavetile_capture PUBLIC wavetile_host PRIVATE fmt::fmt-header-only)
 # A capture spends its time in the online compiler, so optimising this would gain nothing.
-set_target_properties(wavetile_capture PROPERTIES UNITY_BUILD ON)
+wavetile_unity_build(wavetile_capture)
 target_compile_options(wavetile_capture PRIVATE -O0)
 wavetile_warnings(wavetile_capture)

@@ -19,7 +19,14 @@ std::string header_of(const std::string& kernel_type) {
         if (std::isupper(letter) != 0 && !file.empty()) file += '_';
         file += static_cast<char>(std::tolower(letter));
     }
-    return "wavetile/kernel/" + file + ".hpp";
+    const auto& headers = detail::compilation::device_headers();
+    check(headers.status());
+    for (const auto& header : headers->files) {
+        if (header.name.starts_with("wavetile/kernel/") &&
+            header.name.ends_with("/" + file + ".hpp"))
+            return header.name;
+    }
+    throw Failure("no header of the library's is named after the kernel " + name);
 }
 
 online::CompiledKernel compile_for_chip(const RecordedLaunch& launch, Target target) {

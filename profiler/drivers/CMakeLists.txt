@@ -2,7 +2,7 @@
 add_library(wavetile_drivers STATIC
   conv_driver.cpp gemm_driver.cpp init_methods.cpp job.cpp output.cpp)
 target_link_libraries(wavetile_drivers PUBLIC wavetile_host PRIVATE fmt::fmt-header-only)
-set_target_properties(wavetile_drivers PROPERTIES UNITY_BUILD ON)
+wavetile_unity_build(wavetile_drivers)
 wavetile_warnings(wavetile_drivers)
 
 option(WAVETILE_ALL_DRIVER_TYPES "Give the drivers every --type, and not only f16 and f32" ON)

@@ -13,6 +13,6 @@ target_compile_options(wavetile_net PRIVATE "$<$<CONFIG:Release>:-O1>")
 
 foreach(library wavetile_net_files wavetile_net)
   # The headers are most of each file's compile time, so they are read only once.
-  set_target_properties(${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  wavetile_unity_build(${library})
   wavetile_warnings(${library})
 endforeach()

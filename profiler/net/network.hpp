@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "wavetile/problem/conv_problem.hpp"
 #include "wavetile/problem/group_problems.hpp"
 #include "wavetile/problem/window_problems.hpp"
 

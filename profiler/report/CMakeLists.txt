@@ -7,5 +7,5 @@ target_link_libraries(wavetile_report
 # A report is written once a run, so optimising would cost more than it saves. One unity file parses
 # the libraries' headers once.
 target_compile_options(wavetile_report PRIVATE -O0)
-set_target_properties(wavetile_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+wavetile_unity_build(wavetile_report)
 wavetile_warnings(wavetile_report)

@@ -6,7 +6,7 @@ target_link_libraries(wavetile_tool
   PUBLIC wavetile_drivers wavetile_report wavetile_workload
   PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
 # The library's headers are most of each file's compile time, so they are read only once.
-set_target_properties(wavetile_tool PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+wavetile_unity_build(wavetile_tool)
 target_compile_options(wavetile_tool PRIVATE "$<$<CONFIG:Release>:-O1>")
 wavetile_warnings(wavetile_tool)
 

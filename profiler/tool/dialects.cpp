@@ -7,7 +7,7 @@
 #include "host/tensors.hpp"
 #include "report/text.hpp"
 #include "tool/operands.hpp"
-#include "wavetile/op/solution_name.hpp"
+#include "wavetile/op/plan/solution_name.hpp"
 
 namespace wavetile::profiler {
 

@@ -7,6 +7,7 @@
 
 #include "host/command_line.hpp"
 #include "host/parsed_number.hpp"
+#include "host/same_file.hpp"
 #include "report/output_file.hpp"
 #include "report/text.hpp"
 
@@ -17,16 +18,6 @@ namespace {
 Device device_for(const Options& options) {
     options.shard.select_gpu();
     return select_device(options.target);
-}
-
-/// Neither need exist yet.
-bool is_same_file(const std::filesystem::path& first, const std::filesystem::path& second) {
-    std::error_code ignored;
-    const auto resolved = [&](const std::filesystem::path& path) {
-        return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-    };
-    return std::filesystem::equivalent(first, second, ignored) ||
-           (!resolved(first).empty() && resolved(first) == resolved(second));
 }
 
 struct ReportFile {

@@ -7,5 +7,5 @@ target_link_libraries(wavetile_workload PUBLIC wavetile_host)
 wavetile_warnings(wavetile_workload)
 
 # The standard headers are most of each file's compile time, so they are read only once.
-set_target_properties(wavetile_workload PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+wavetile_unity_build(wavetile_workload)
 target_compile_options(wavetile_workload PRIVATE -O1)

@@ -40,11 +40,15 @@ function(wavetile_unity_build)
   set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# wavetile_warnings(<target>)
+# wavetile_warnings(<target> [AS_A_USER])
+# AS_A_USER is for code that users copy, which must be clean under a plain -Wall -Wextra.
 function(wavetile_warnings target)
-  # Designated initialisers name only the fields that differ from their defaults. The ABI notes
-  # concern vector types in inline functions, which no other compiler's code calls.
-  set(warnings -Wall -Wextra -Wnon-virtual-dtor -Wno-missing-field-initializers -Wno-psabi)
+  # The ABI notes concern vector types in inline functions, which no other compiler's code calls.
+  set(warnings -Wall -Wextra -Wnon-virtual-dtor -Wno-psabi)
+  if(NOT "AS_A_USER" IN_LIST ARGN)
+    # Designated initialisers name only the fields that are not zero.
+    list(APPEND warnings -Wno-missing-field-initializers)
+  endif()
   set(nvcc_options "")
   if(WAVETILE_WARNINGS_AS_ERRORS)
     list(APPEND warnings -Werror)

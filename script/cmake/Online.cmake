@@ -59,7 +59,8 @@ function(_wavetile_prepare_online_compiler)
     list(APPEND patterns emulator)
   endif()
   list(TRANSFORM patterns REPLACE ".+" "${include_directory}/wavetile/\\0/*.hpp")
-  file(GLOB headers RELATIVE "${include_directory}" CONFIGURE_DEPENDS ${patterns})
+  file(GLOB_RECURSE headers RELATIVE "${include_directory}" CONFIGURE_DEPENDS ${patterns})
+  list(APPEND headers wavetile/device_code.hpp)
   list(TRANSFORM headers PREPEND "${include_directory}/" OUTPUT_VARIABLE header_paths)
 
   # Both are written now, for tools that configure but never build.

@@ -1,6 +1,6 @@
 """Turns a kernel's demangled symbol into a name to read.
 
-An instance is spelt as by `name_of` in op/describe.hpp, from the integers that
+An instance is spelt as by `name_of` in op/instance/instance_name.hpp, from the integers that
 `visit_fields` in kernel/instance_fields.hpp puts in its type.
 """
 
@@ -64,7 +64,7 @@ def staged_name(instruction: str, extras: str, fields: list[int]) -> str:
 
 def kernel_type_name(kernel: str) -> str:
     template, arguments = split_template(kernel)
-    if template == "GroupedKernel" and arguments:
+    if template == "GroupedGemmKernel" and arguments:
         return kernel_type_name(arguments[0])
     spell = {"StagedGemmOf": staged_name, "DepthwiseOf": depthwise_name}.get(template)
     if spell and len(arguments) == 2 + INSTANCE_FIELDS:
@@ -76,6 +76,6 @@ def kernel_type_name(kernel: str) -> str:
 def readable_name(demangled: str) -> str:
     unqualified = re.sub(r"(\w+|\(anonymous namespace\))::", "", demangled)
     function, arguments = split_template(unqualified.removeprefix("void "))
-    if demangled.startswith("void wavetile::arch::entry<"):
+    if demangled.startswith("void wavetile::detail::arch::entry<"):
         return kernel_type_name(arguments[0])
     return function.partition("(")[0]

@@ -88,7 +88,7 @@ struct Manual {
 
     static wt::Result<const void*> online(wt::Target target) {
         const wt::online::KernelSource source{.text = R"(
-            #include "wavetile/arch/thread.hpp"
+            #include "wavetile/device_code.hpp"
             struct Number {
                 using Arguments = int*;
                 static constexpr int threads = 64;

@@ -32,7 +32,7 @@ protected:
         if (compiler && steps::find_program(readelf)) return;
         const std::string lack =
             compiler ? readelf + std::string(" is missing") : compiler.status().message();
-        if (steps::environment("WAVETILE_REQUIRE_COMPILERS") == "1") FAIL() << lack;
+        if (detail::environment("WAVETILE_REQUIRE_COMPILERS") == "1") FAIL() << lack;
         GTEST_SKIP() << lack;
     }
 

@@ -6,7 +6,7 @@ endif()
 
 # These tests take far longer to compile than to run, and their kernels are compiled online.
 function(_wavetile_compile_quickly target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  wavetile_unity_build(${target})
   target_compile_options(${target} PRIVATE -O0)
 endfunction()
 

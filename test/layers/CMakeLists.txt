@@ -1,7 +1,7 @@
 add_library(wavetile_layer_support STATIC cases.cpp tensor.cpp)
 target_include_directories(wavetile_layer_support PUBLIC "${PROJECT_SOURCE_DIR}/test")
 target_link_libraries(wavetile_layer_support PUBLIC wavetile::wavetile GTest::gmock GTest::gtest)
-set_target_properties(wavetile_layer_support PROPERTIES UNITY_BUILD ON)
+wavetile_unity_build(wavetile_layer_support)
 wavetile_warnings(wavetile_layer_support)
 
 # wavetile_add_layer_test(<type> [<argument of wavetile_add_test>...])

@@ -41,7 +41,7 @@ TEST_F(LayerContract, SharedGroupsGiveTheSameBitsEveryTimeAndKeepToTheirWorkspac
 
     EXPECT_TRUE(is_invalid(Sum::run(problem, {x, first}, with(bytes - 1)), "workspace has"));
     EXPECT_TRUE(is_invalid(Sum::run(problem, {x, first}, static_cast<float*>(workspace) + 1),
-                           "workspace is not aligned"));
+                           "the workspace is 4 bytes past a multiple of 16"));
     EXPECT_EQ(require(Sum::workspace_bytes({packed({100000, 64}), packed({100000, 1})})), 0);
 }
 

@@ -3,7 +3,7 @@
 
 #include "online/fixture.hpp"
 #include "wavetile/kernel/instance_fields.hpp"
-#include "wavetile/op/resolve_tiling.hpp"
+#include "wavetile/op/instance/resolve_tiling.hpp"
 
 namespace wavetile::test {
 namespace {
@@ -15,11 +15,11 @@ online::KernelSource gemm_for(Target target) {
     const detail::GemmInstance instance =
         detail::resolve(tiling, {}, detail::arithmetic_of<f16>(target, Multiply::matrix_core))
             .instance;
-    online::KernelSource source{.text = "#include \"wavetile/kernel/staged_gemm.hpp\"\n",
+    online::KernelSource source{.text = "#include \"wavetile/kernel/staged/staged_gemm.hpp\"\n",
                                 .kernel = std::string("StagedGemmOf<InstructionFor<Target::") +
                                           facts_of(target).name + ", f16, Multiply::matrix_core>"};
     if (target == Target::sm_90a) {
-        source = {.text = "#include \"wavetile/kernel/async_gemm.hpp\"\n",
+        source = {.text = "#include \"wavetile/kernel/async/async_gemm.hpp\"\n",
                   .kernel = "AsyncGemmOf<f16"};
     }
     source.text += R"(#include "wavetile/arch/matrix_instruction.hpp"
@@ -85,6 +85,38 @@ private:
     std::optional<ScopedVariable> no_hiprtc_;
 };
 
+TEST_P(GpuCompiler, CompilesAKernelOfThePublicPrimitives) {
+    const online::KernelSource source{
+        .text = R"(#include "wavetile/device_code.hpp"
+using namespace wavetile;
+template <Target target>
+struct TimesItsTranspose {
+    struct Arguments {
+        GlobalMatrix a;
+        OutputMatrix<f16> d;
+    };
+    using Instruction = InstructionFor<target, f16>;
+    static constexpr int threads = Instruction::wave_size;
+    using Loader =
+        TileLoader<f16, CopyPlan{.rows = 32, .columns = 32, .threads = threads, .wave_size = threads}>;
+    static constexpr int lds_bytes = Loader::Lds::bytes;
+    WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target other) { return other == target; }
+
+    WAVETILE_DEVICE static void run(const Arguments& arguments, Byte* lds) {
+        const typename Loader::Lds tile(lds);
+        Loader loader(arguments.a, 0);
+        loader.load(0);
+        loader.store_to(tile);
+        arch::block_barrier();
+        auto sums = SumTile<Instruction, 32, 32>::zeros();
+        multiply_add(sums, tile, tile);
+        store_sums(sums, arguments.d, 0, 0, 0);
+    }
+};)",
+        .kernel = std::string("TimesItsTranspose<Target::") + facts_of(target).name + ">"};
+    expect_code_object(require(compile_for_gpu(source, target)), 1000);
+}
+
 TEST_P(GpuCompiler, CompilesALayerKernel) {
     for (const char* kernel :
          {"GroupKernel<LayerNormPass<wavetile::bf16, float>, 8, true>",
@@ -92,7 +124,7 @@ TEST_P(GpuCompiler, CompilesALayerKernel) {
           "PlanarWindowKernel<LargestOfWindow<wavetile::bf16, wavetile::i8>>"}) {
         const online::KernelSource source{
             .text =
-                "#include \"wavetile/kernel/layer_kernels.hpp\"\nusing namespace "
+                "#include \"wavetile/kernel/layer/layer_kernels.hpp\"\nusing namespace "
                 "wavetile::detail;\n",
             .kernel = kernel};
         expect_code_object(require(compile_for_gpu(source, target)), 4000);

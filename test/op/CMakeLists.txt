@@ -1,7 +1,7 @@
 add_library(wavetile_test_harness STATIC case.cpp harness.cpp random_problems.cpp)
 target_include_directories(wavetile_test_harness PUBLIC "${PROJECT_SOURCE_DIR}/test")
 target_link_libraries(wavetile_test_harness PUBLIC wavetile::wavetile GTest::gmock)
-set_target_properties(wavetile_test_harness PROPERTIES UNITY_BUILD ON)
+wavetile_unity_build(wavetile_test_harness)
 wavetile_warnings(wavetile_test_harness)
 
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)

@@ -209,6 +209,16 @@ TEST(Contract, BadPointersAndWorkspacesAreNamedAndNothingIsWritten) {
         "the workspace has 0 bytes");
 }
 
+TEST(Contract, ARefusalOutlivesTheNameThatItRepeats) {
+    const Case tested = gemm("gemm f16 rcr").bind(small_gemm);
+    for (const char* written : {"fastest", "fastest+split"}) {
+        std::string name = written;
+        const Status status = tested.plan({.solution = name.c_str()}).status();
+        std::ranges::fill(name, '?');
+        EXPECT_TRUE(fails_with(status, StatusCode::invalid_argument, written));
+    }
+}
+
 TEST(Contract, WhatAPlanCannotHonourIsAnError) {
     const CompiledGemm& operation = gemm("gemm f16 rcr");
     const Case tested = operation.bind(small_gemm);

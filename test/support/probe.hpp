@@ -9,6 +9,9 @@
 
 namespace wavetile::test {
 
+/// Probes call every instruction, and not only the public ones.
+namespace arch = detail::arch;
+
 using LaneBody = std::function<void(Byte* lds)>;
 
 template <int cluster_blocks = 1>

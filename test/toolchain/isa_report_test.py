@@ -146,16 +146,16 @@ class Resources(unittest.TestCase):
 class Names(unittest.TestCase):
     def test_spells_an_instance_as_the_library_does(self) -> None:
         kernel = (
-            "wavetile::detail::StagedGemmOf<wavetile::arch::Mfma<wavetile::NarrowFloat<"
+            "wavetile::detail::StagedGemmOf<wavetile::detail::arch::Mfma<wavetile::NarrowFloat<"
             "wavetile::detail::E4m3FnuzFormat>, 16>, wavetile::detail::Extras<"
             "Chain<A, B>, float, float, wavetile::detail::Affine>, "
             "1, 256, 128, 64, 4, 2, 2, 1, "
             "1, 2, 1, 1, 1, 1, 0, 0, 8, 1, 1, 1, 1, 0, 1, 4, 1, 1, 1, 1, 0, "
             "1, 1, 1, 0, 0, 0, 0, 0>"
         )
-        for each in (kernel, f"wavetile::detail::GroupedKernel<{kernel}, E, (O)0>"):
+        for each in (kernel, f"wavetile::detail::GroupedGemmKernel<{kernel}, E, (O)0>"):
             self.assertEqual(
-                readable_name(f"void wavetile::arch::entry<{each}>({each}::Arguments)"),
+                readable_name(f"void wavetile::detail::arch::entry<{each}>({each}::Arguments)"),
                 "staged_mfma_e4m3_fnuz_to_f32_256x128x64_w4x2_s2_m2k8m4_far",
             )
 
@@ -165,13 +165,13 @@ class Names(unittest.TestCase):
             f"wavetile::detail::DepthwiseOf<float, Extras<F, float, float>, {fields}>"
         )
         self.assertEqual(
-            readable_name(f"void wavetile::arch::entry<{kernel}>({kernel}::Arguments)"),
+            readable_name(f"void wavetile::detail::arch::entry<{kernel}>({kernel}::Arguments)"),
             "depthwise_fma_f32_2x7x4_t3x5_u2",
         )
 
     def test_shortens_other_names(self) -> None:
         for demangled, name in (
-            ("void wavetile::arch::entry<wavetile::Repack<2>>(X::Arguments)", "Repack"),
+            ("void wavetile::detail::arch::entry<wavetile::Repack<2>>(X::Arguments)", "Repack"),
             ("void (anonymous namespace)::fill<float>(float*)", "fill"),
             ("mine::scale(Array<float, 2>)", "scale"),
             ("unmangled", "unmangled"),

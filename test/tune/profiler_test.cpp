@@ -133,6 +133,7 @@ TEST_F(Profiler, BadArgumentsGetOneLineAndLoseNothing) {
                    "would overwrite the tuning results");
     expect_refused("merge " + log, "some other kind of file");
     expect_refused("gemm 1 1 1 1 0 1 2000000 2000000 2000000 -1 -1 -1", "too large");
+    expect_refused("grouped_conv_fwd 1 0 0 1 1 0 1 1 2000000000 0 1 0 1 1 1 1 0 0", "too large");
     expect_refused("convfp16 -b 1", "-b");
     EXPECT_THAT(read_text(log), StartsWith("ckProfiler gemm"));
 }
@@ -182,6 +183,35 @@ TEST_F(Profiler, TuningIsNotRepeatedAndRunUsesIt) {
     EXPECT_EQ(read_text(path), results);
     EXPECT_EQ(count_of(succeeding("run " + log).out, "verified, stored: "), 2U);
     EXPECT_EQ(count_of(succeeding("run --untuned " + log).out, "verified, guessed: "), 2U);
+}
+
+TEST_F(Profiler, AStoredTimeIsForOneOfAProblemsRepeats) {
+    // GNHWC with G = 16 is sixteen problems in a row.
+    const std::string log =
+        log_of({}, "grouped_conv_fwd 1 0 0 1 1 0 1 2 16 2 5 3 3 3 7 7 1 1 1 1 1 1 1 1");
+    const std::string report = directory / "report.json";
+    const auto milliseconds_in = [](const std::string& file) {
+        const std::string text = read_text(file), key = "\"milliseconds\":";
+        return std::stod(text.substr(text.find(key) + key.size()));
+    };
+    for (const char* command : {"tune ", "run --sweep "}) {
+        std::filesystem::remove(path);
+        // The second command recalls what the first has stored.
+        for (const char* step : {command, "tune "}) {
+            succeeding(step + log + " --json " + report);
+            EXPECT_NEAR(milliseconds_in(report) / milliseconds_in(path), 16, 0.01) << step;
+        }
+    }
+}
+
+TEST_F(Profiler, OneReportDoesNotReplaceAnother) {
+    const std::string log = log_of({37}), report = directory / "report";
+    expect_refused("run " + log + " --csv " + report + " --json " + report, "another report");
+    succeeding("run " + log + " --csv /dev/stdout --json /dev/stdout");
+    write_text(report, "earlier");
+    succeeding("run " + log + " --list-instances --csv " + report);
+    succeeding("gemm 1 1 1 1 0 1 37 21 19 -1 -1 -1 --list-instances --csv " + report);
+    EXPECT_EQ(read_text(report), "earlier");
 }
 
 TEST_F(Profiler, AKilledRunResumes) {
@@ -242,7 +272,7 @@ TEST_F(Profiler, ChecksAndCountsKernelsThatItCompiles) {
         const DriverRun run = succeeding(command + log + " --check --stats");
         EXPECT_THAT(run.after("check: "), StartsWith("no faults in staged_"));
         EXPECT_THAT(run.after("  global loads: "), HasSubstr("% coalesced"));
-        EXPECT_THAT(run.out, HasSubstr("    wavetile/kernel/staged_loop.hpp:"));
+        EXPECT_THAT(run.out, HasSubstr("    wavetile/kernel/staged/staged_loop.hpp:"));
     }
     const DriverRun sweep = succeeding("gemm 1 1 1 1 0 1 37 21 19 -1 -1 -1 --check");
     EXPECT_EQ(count_of(sweep.out, "\ncheck: no faults"), count_of(sweep.out, "\nPerf: "));

@@ -64,7 +64,7 @@ template <Target target, Number Input>
 void expect_layout(const std::string& table) {
     SCOPED_TRACE(table);
     using Kernel = InstructionFor<target, Input>;
-    constexpr auto facts = arch::instruction_facts<Input>(target, Multiply::matrix_core);
+    constexpr auto facts = detail::arch::instruction_facts<Input>(target, Multiply::matrix_core);
     EXPECT_EQ(facts.cycles, cycles_of(table));
     const auto entries = read_table(table, number_facts<Input>.bytes, sizeof(SumOf<Input>));
     ASSERT_EQ(static_cast<int>(entries.size()),

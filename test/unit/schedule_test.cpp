@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "support/random.hpp"
-#include "wavetile/op/make_schedule.hpp"
+#include "wavetile/op/plan/make_schedule.hpp"
 
 namespace wavetile::test {
 namespace {

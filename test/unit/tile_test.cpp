@@ -136,6 +136,25 @@ TEST(Tiles, TakeOnlyViewsThatTheyCanFollow) {
     EXPECT_FALSE(is_taken(packed(8, 8) | swizzle<0, SwizzlePattern{.chunk = 2, .phases = 4}>()));
 }
 
+TEST(Tiles, TheEmulatorChecksThatAMatrixSuitsItsLoader) {
+    if (!device().is_emulated) GTEST_SKIP() << "a GPU does not check";
+    on_this_target([]<Target target>(std::integral_constant<Target, target>) {
+        using Product = TileProduct<InstructionFor<target, f16>>;
+        const DeviceVector<f16> values(4 * tile_side * tile_side);
+        const DeviceVector<float> d(tile_side * tile_side);
+        const auto with_a = [&](Long row_stride, Long columns, Long column_stride) {
+            const auto a = strided(axis(Long{tile_side}, row_stride), axis(columns, column_stride));
+            const auto b = packed(tile_side, tile_side) | permute<1, 0>();
+            return launch<Product>(
+                {global_matrix(values.data(), a), global_matrix(values.data(), b), d.data()}, 1);
+        };
+        EXPECT_TRUE(is_ok(with_a(64, 30, 1)));
+        EXPECT_TRUE(fails_with(with_a(64, 31, 1), StatusCode::runtime_error, "whole vectors"));
+        EXPECT_TRUE(fails_with(with_a(64, 30, 2), StatusCode::runtime_error, "contiguous"));
+        EXPECT_TRUE(fails_with(with_a(1 << 24, 30, 1), StatusCode::runtime_error, "1 GiB"));
+    });
+}
+
 TEST(Tiles, AWrongLaneLayoutIsCaught) {
     on_this_target([]<Target target>(std::integral_constant<Target, target>) {
         EXPECT_FALSE((product_is_right<WithWrongLayout<InstructionFor<target, f16>>>()));

@@ -1,7 +1,7 @@
 // How a `Tiling` is completed, and which rule a bad one is told of.
 #include <gtest/gtest.h>
 
-#include "wavetile/op/default_tilings.hpp"
+#include "wavetile/op/instance/default_tilings.hpp"
 
 namespace wavetile::test {
 namespace {
@@ -43,7 +43,8 @@ TEST(Tiling, ABrokenRuleIsNamed) {
     const auto on_amd = [](const Tiling& tiling) {
         return detail::resolve(tiling, {}, f16_on_gfx90a).broken_rule;
     };
-    EXPECT_EQ(on_amd({.m = -64}), TilingRule::sizes_are_positive);
+    EXPECT_EQ(on_amd({.m = -64}), TilingRule::sizes_are_not_negative);
+    EXPECT_EQ(on_amd({.stride = -1}), TilingRule::sizes_are_not_negative);
     EXPECT_EQ(on_amd({.m = 64, .k = 24}), TilingRule::depth_fits_lds_rows);
     EXPECT_EQ(on_amd({.m = 100}), TilingRule::waves_divide_tile);
     EXPECT_EQ(on_amd({.m = 512, .n = 512}), TilingRule::sums_fit_registers);

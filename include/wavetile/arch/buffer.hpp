@@ -4,7 +4,7 @@
 
 #include "wavetile/arch/memory.hpp"
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// A buffer is 2 GiB long, and this offset is past its end.
 inline constexpr Word masked_offset = 0x80000000;
@@ -95,4 +95,4 @@ WAVETILE_DEVICE Vector<T, count> buffer_load(const BufferBase& base, Word byte_o
     return {buffer_load_piece<Vector<T, count>::bytes>(base, byte_offset, caller).words};
 }
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

@@ -10,7 +10,7 @@
 #define WAVETILE_IF_STARTS_EARLY(instruction)
 #endif
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// Returns once the earlier launch has ended, and its stores can be seen.
 WAVETILE_DEVICE void wait_for_earlier_launch() { WAVETILE_IF_STARTS_EARLY("griddepcontrol.wait;"); }
@@ -23,6 +23,6 @@ WAVETILE_DEVICE void let_next_launch_start() {
 /// For a kernel that does not wait: drops what its compute unit has cached of global memory.
 WAVETILE_DEVICE void see_finished_stores() { WAVETILE_IF_STARTS_EARLY("fence.acq_rel.gpu;"); }
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch
 
 #undef WAVETILE_IF_STARTS_EARLY

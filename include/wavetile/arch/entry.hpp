@@ -1,6 +1,7 @@
 // The one `__global__` function. A kernel is a type, and this gives it its arguments and its LDS.
 #pragma once
 
+#include "wavetile/arch/namespaces.hpp"
 #include "wavetile/arch/target.hpp"
 #include "wavetile/core/math.hpp"
 
@@ -11,8 +12,8 @@
 namespace wavetile {
 
 /// Besides these, a kernel has `WAVETILE_DEVICE static void run(const Arguments&, Byte* lds)`. It
-/// may also have:
-/// - `blocks_per_unit`: how many blocks must fit a compute unit at once, which caps its registers;
+/// may also have `blocks_per_unit`: how many blocks must fit a compute unit at once, which caps its
+/// registers. The library's own kernels have two more, which are not stable:
 /// - `cluster`: how many blocks run together on Hopper, and can reach each other's LDS;
 /// - `starts_early`: true if it calls `arch::wait_for_earlier_launch` itself.
 template <class Kernel>
@@ -23,7 +24,7 @@ concept DeviceKernel = requires {
     bool{Kernel::runs_on(Target{})};
 };
 
-namespace arch {
+namespace detail::arch {
 
 template <class Kernel>
 WAVETILE_HOST_DEVICE constexpr int cluster_of() {
@@ -60,10 +61,10 @@ void entry(const void* arguments, Byte* lds) {
 }
 
 template <class Kernel>
-inline constexpr detail::emulator::EmulatedKernel emulated_kernel{
+inline constexpr emulator::EmulatedKernel emulated_kernel{
     .body = entry<Kernel>,
     .argument_bytes = sizeof(typename Kernel::Arguments),
-    .signature = detail::emulator::signature_with<Kernel>};
+    .signature = emulator::signature_with<Kernel>};
 
 #elif !defined(WAVETILE_COMPILES_KERNELS)
 #error \
@@ -109,6 +110,6 @@ __global__ void __launch_bounds__(has_body<Kernel> ? Kernel::threads : 1, blocks
 
 #endif
 
-}  // namespace arch
+}  // namespace detail::arch
 
 }  // namespace wavetile

@@ -4,6 +4,7 @@
 // An ordinary C++ compiler can read this file whatever the backend.
 #pragma once
 
+#include "wavetile/arch/namespaces.hpp"
 #include "wavetile/core/traits.hpp"
 
 #if defined(__CUDA_ARCH__)

@@ -7,7 +7,7 @@
 #include "wavetile/core/call_site.hpp"
 #include "wavetile/core/target.hpp"
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// Each lane computes 4x4 outputs. Its rows are spread out, so that neighbouring lanes read
 /// neighbouring rows of LDS.
@@ -63,11 +63,11 @@ struct Fma {
                 WAVETILE_UNROLL
                 for (int column = 0; column < b_rows; ++column) {
                     sums[row * b_rows + column] =
-                        detail::add_wrapping(sums[row * b_rows + column], left * right[column]);
+                        add_wrapping(sums[row * b_rows + column], left * right[column]);
                 }
             }
         }
     }
 };
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

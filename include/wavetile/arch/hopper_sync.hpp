@@ -8,7 +8,7 @@
 #include "wavetile/emulator/mbarrier.hpp"
 #endif
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 inline constexpr int warp_size = 32;
 inline constexpr int warpgroup_size = 128;
@@ -152,4 +152,4 @@ WAVETILE_DEVICE void claim_registers() {
 
 #endif
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

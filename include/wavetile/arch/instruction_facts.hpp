@@ -7,7 +7,7 @@
 #include "wavetile/core/number.hpp"
 #include "wavetile/core/target.hpp"
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// The depth of the target's deepest MFMA for this input type, or 0 if it has none. The result is
 /// 32x32, except f64's, which is 16x16.
@@ -121,4 +121,4 @@ WAVETILE_HOST_DEVICE constexpr InstructionFacts instruction_facts(Target target,
     }
 }
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

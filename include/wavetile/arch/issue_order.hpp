@@ -4,7 +4,7 @@
 
 #include "wavetile/core/constant.hpp"
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// The values are the compiler's masks.
 enum class Issue { multiply = 0x8, global_load = 0x20, lds_read = 0x100, lds_write = 0x200 };
@@ -27,4 +27,4 @@ WAVETILE_DEVICE void issue_next() {
 #endif
 }
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

@@ -5,7 +5,7 @@
 #include "wavetile/arch/thread.hpp"
 #include "wavetile/core/array.hpp"
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// How many neighbouring lanes can exchange registers on every target.
 inline constexpr int exchanging_lanes = 32;
@@ -43,4 +43,4 @@ WAVETILE_DEVICE Array<Word, count> exchange(const Array<Word, count>& words, int
     return received;
 }
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

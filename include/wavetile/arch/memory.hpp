@@ -2,6 +2,7 @@
 // vector's size, or to 16 bytes if that is less.
 #pragma once
 
+#include "wavetile/arch/namespaces.hpp"
 #include "wavetile/core/call_site.hpp"
 #include "wavetile/core/math.hpp"
 #include "wavetile/core/vector.hpp"
@@ -14,6 +15,10 @@ namespace wavetile::arch {
 
 enum class Space { global, lds };
 
+}  // namespace wavetile::arch
+
+namespace wavetile::detail::arch {
+
 /// Whether so many bytes are one instruction's worth, or several of the widest's.
 template <int bytes>
 inline constexpr bool is_whole_pieces = is_power_of_two(bytes) || bytes % widest_access_bytes == 0;
@@ -23,8 +28,6 @@ template <int bytes>
 using Piece = Vector<Byte, bytes>;
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
-
-namespace emulator = detail::emulator;
 
 // Out of line and with few arguments, to save compile time: every load and store calls one.
 template <Space space, int bytes>
@@ -73,8 +76,7 @@ using Words4 = uint4;
 /// The type for which the compiler emits one instruction of this width.
 template <int bytes>
 using Native =
-    detail::Conditional<bytes == 16, Words4,
-                        detail::Conditional<bytes == 8, Words2, detail::UnsignedOfSize<bytes>>>;
+    Conditional<bytes == 16, Words4, Conditional<bytes == 8, Words2, UnsignedOfSize<bytes>>>;
 
 template <int bytes>
 WAVETILE_DEVICE Piece<bytes> from_native(Native<bytes> value) {
@@ -129,36 +131,6 @@ WAVETILE_DEVICE void store_piece(void* address, const Piece<bytes>& piece, CallS
 
 #endif
 
-template <Space space, int count, class T>
-WAVETILE_DEVICE Vector<T, count> load(const T* address, CallSite caller = {}) {
-    static_assert(is_whole_pieces<Vector<T, count>::bytes>,
-                  "a load must be of 1, 2, 4 or 8 bytes, or a multiple of 16");
-    constexpr int bytes = min(Vector<T, count>::bytes, widest_access_bytes);
-    Vector<T, count> vector{};
-    WAVETILE_UNROLL
-    for (int at = 0; at < vector.bytes; at += bytes) {
-        const auto piece =
-            load_piece<space, bytes>(reinterpret_cast<const Byte*>(address) + at, caller);
-        WAVETILE_UNROLL
-        for (int i = 0; i < piece.word_count; ++i) vector.words[at / 4 + i] = piece.words[i];
-    }
-    return vector;
-}
-
-template <Space space, class T, int count>
-WAVETILE_DEVICE void store(T* address, const Vector<T, count>& vector, CallSite caller = {}) {
-    static_assert(is_whole_pieces<Vector<T, count>::bytes>,
-                  "a store must be of 1, 2, 4 or 8 bytes, or a multiple of 16");
-    constexpr int bytes = min(Vector<T, count>::bytes, widest_access_bytes);
-    WAVETILE_UNROLL
-    for (int at = 0; at < vector.bytes; at += bytes) {
-        Piece<bytes> piece{};
-        WAVETILE_UNROLL
-        for (int i = 0; i < piece.word_count; ++i) piece.words[i] = vector.words[at / 4 + i];
-        store_piece<space, bytes>(reinterpret_cast<Byte*>(address) + at, piece, caller);
-    }
-}
-
 /// Asks NVIDIA's L2 cache for the bytes there, and does not wait. Elsewhere it does nothing.
 WAVETILE_DEVICE void prefetch_global([[maybe_unused]] const void* address) {
 #if defined(__CUDA_ARCH__)
@@ -171,6 +143,41 @@ template <class T>
 WAVETILE_HOST_DEVICE T* offset_by(T* pointer, UnsignedLong elements) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<T*>(reinterpret_cast<UnsignedLong>(pointer) + elements * sizeof(T));
+}
+
+}  // namespace wavetile::detail::arch
+
+namespace wavetile::arch {
+
+template <Space space, int count, class T>
+WAVETILE_DEVICE Vector<T, count> load(const T* address, CallSite caller = {}) {
+    static_assert(detail::arch::is_whole_pieces<Vector<T, count>::bytes>,
+                  "a load must be of 1, 2, 4 or 8 bytes, or a multiple of 16");
+    constexpr int bytes = min(Vector<T, count>::bytes, widest_access_bytes);
+    Vector<T, count> vector{};
+    WAVETILE_UNROLL
+    for (int at = 0; at < vector.bytes; at += bytes) {
+        const auto piece = detail::arch::load_piece<space, bytes>(
+            reinterpret_cast<const Byte*>(address) + at, caller);
+        WAVETILE_UNROLL
+        for (int i = 0; i < piece.word_count; ++i) vector.words[at / 4 + i] = piece.words[i];
+    }
+    return vector;
+}
+
+template <Space space, class T, int count>
+WAVETILE_DEVICE void store(T* address, const Vector<T, count>& vector, CallSite caller = {}) {
+    static_assert(detail::arch::is_whole_pieces<Vector<T, count>::bytes>,
+                  "a store must be of 1, 2, 4 or 8 bytes, or a multiple of 16");
+    constexpr int bytes = min(Vector<T, count>::bytes, widest_access_bytes);
+    WAVETILE_UNROLL
+    for (int at = 0; at < vector.bytes; at += bytes) {
+        detail::arch::Piece<bytes> piece{};
+        WAVETILE_UNROLL
+        for (int i = 0; i < piece.word_count; ++i) piece.words[i] = vector.words[at / 4 + i];
+        detail::arch::store_piece<space, bytes>(reinterpret_cast<Byte*>(address) + at, piece,
+                                                caller);
+    }
 }
 
 }  // namespace wavetile::arch

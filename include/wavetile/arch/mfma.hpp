@@ -10,7 +10,7 @@
 #include "wavetile/emulator/matrix_core.hpp"
 #endif
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 template <Number InputType, int k>
 struct Mfma {
@@ -29,7 +29,7 @@ struct Mfma {
     using Factors = Vector<StorageOf<Input>, depth_per_lane>;
     using Sums = RegisterBlock<Sum, sums_per_lane>;
 #if defined(WAVETILE_BACKEND_EMULATOR)
-    using Model = detail::emulator::MfmaLayout<m, k, sizeof(Sum)>;
+    using Model = emulator::MfmaLayout<m, k, sizeof(Sum)>;
 #endif
 
     WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {
@@ -50,7 +50,7 @@ struct Mfma {
                                     [[maybe_unused]] const Array<Factors, 1>& b,
                                     [[maybe_unused]] CallSite caller = {}) {
 #if defined(WAVETILE_BACKEND_EMULATOR)
-        detail::emulator::multiply<Model, Input>(&sums, &a, &b, caller);
+        emulator::multiply<Model, Input>(&sums, &a, &b, caller);
 #elif defined(WAVETILE_BACKEND_HIP)
         using Halves4 = RegisterBlock<_Float16, 4>;
         using Shorts2 = RegisterBlock<short, 2>;
@@ -89,4 +89,4 @@ struct Mfma {
     }
 };
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

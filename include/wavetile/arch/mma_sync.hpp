@@ -9,7 +9,7 @@
 #include "wavetile/emulator/matrix_core.hpp"
 #endif
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// How a warp holds the sums of `rows` by 8 outputs, under `mma.sync` and `wgmma` alike.
 template <class SumType, int rows>
@@ -60,8 +60,8 @@ struct MmaSync : WarpSumLayout<SumOf<InputType>, OneOf<InputType, f64> ? 8 : 16>
         for (int i = 0; i < a.size(); ++i) a[i] = a_factors[i % a_rows].words[i / a_rows];
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
-        using Layout = detail::emulator::MmaSyncLayout<number_facts<Input>.bytes>;
-        detail::emulator::multiply<Layout, Input>(&sums, &a, &b, caller);
+        using Layout = emulator::MmaSyncLayout<number_facts<Input>.bytes>;
+        emulator::multiply<Layout, Input>(&sums, &a, &b, caller);
 #elif defined(WAVETILE_BACKEND_CUDA)
 #define WAVETILE_MMA(shape, types, kind)                                   \
     asm("mma.sync.aligned." shape ".row.col." types                        \
@@ -84,4 +84,4 @@ struct MmaSync : WarpSumLayout<SumOf<InputType>, OneOf<InputType, f64> ? 8 : 16>
     }
 };
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

@@ -3,7 +3,7 @@
 
 #include "wavetile/arch/pairs.hpp"
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// Adds the elements up, since one NaN makes the sum NaN, and adding leaves the units that compare
 /// free. Infinities of both signs give a false alarm.
@@ -42,4 +42,4 @@ private:
     float sum_ = 0;
 };
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

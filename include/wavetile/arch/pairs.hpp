@@ -3,7 +3,7 @@
 
 #include "wavetile/arch/convert.hpp"
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// `half` is 0 for the low one.
 template <OneOf<f16, bf16> T>
@@ -53,4 +53,4 @@ WAVETILE_DEVICE Word halves_not_nan(Word pair) {
     return ~halves_not_at_most<T>(pair, pair);
 }
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

@@ -3,7 +3,7 @@
 
 #include "wavetile/core/vector.hpp"
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// Each byte of `selectors` names one of the result's: 0 to 3 for `low`'s, and 4 to 7 for `high`'s.
 WAVETILE_DEVICE Word permute_bytes(Word low, Word high, Word selectors) {
@@ -49,4 +49,4 @@ WAVETILE_DEVICE Vector<T, count> pick_elements(const Vector<T, length>* vectors,
     return picked;
 }
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

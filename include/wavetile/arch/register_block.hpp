@@ -3,7 +3,7 @@
 
 #include "wavetile/core/array.hpp"
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 #if defined(WAVETILE_BACKEND_HIP) && defined(__HIP__)
 /// As an array, sums would be copied in and out of the accumulation registers at each step.
@@ -14,4 +14,4 @@ template <class T, int count>
 using RegisterBlock = Array<T, count>;
 #endif
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

@@ -4,7 +4,7 @@
 
 #include "wavetile/core/math.hpp"
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// For `x <= 0`, which is all that the activations need.
 WAVETILE_DEVICE float exp_of_negative(float x) {
@@ -51,4 +51,4 @@ WAVETILE_DEVICE double normal_tail(double x) {
     return max(0.5 - 0.3989422804014327 * exp_of_negative(-0.5 * x * x) * sum, 0.0);
 }
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

@@ -1,6 +1,7 @@
 // Where a lane is, and the barriers that every target has.
 #pragma once
 
+#include "wavetile/arch/namespaces.hpp"
 #include "wavetile/core/traits.hpp"
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
@@ -11,19 +12,18 @@ namespace wavetile::arch {
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
 
-namespace emulator = detail::emulator;
-
-inline int thread_index() { return emulator::running_lane->thread; }
-inline int block_index() { return emulator::running_lane->block->index; }
+inline int thread_index() { return detail::emulator::running_lane->thread; }
+inline int block_index() { return detail::emulator::running_lane->block->index; }
 inline int wave_uniform(int value) { return value; }
 
 inline void block_barrier(CallSite caller = {}) {
-    emulator::running_lane->site = caller;
-    emulator::machine().meet(emulator::running_lane->block->barrier,
-                             emulator::machine().launch().threads, "a block barrier");
+    detail::emulator::running_lane->site = caller;
+    detail::emulator::machine().meet(detail::emulator::running_lane->block->barrier,
+                                     detail::emulator::machine().launch().threads,
+                                     "a block barrier");
 }
 inline void wave_barrier(CallSite caller = {}) {
-    emulator::wave_executes("a wave barrier", caller);
+    detail::emulator::wave_executes("a wave barrier", caller);
 }
 
 #elif defined(WAVETILE_BACKEND_HIP)
@@ -62,32 +62,6 @@ WAVETILE_DEVICE void block_barrier() { __syncthreads(); }
 WAVETILE_DEVICE void wave_barrier() { __syncwarp(); }
 
 #endif
-
-/// Whether this pass is for an AMD chip whose sums and other values draw on one file of registers.
-#if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
-inline constexpr bool pools_registers = true;
-#else
-inline constexpr bool pools_registers = false;
-#endif
-
-/// Ends one of several branches that differ only in the registers that they read. Otherwise clang
-/// joins them into one that indexes at run time, which puts the registers in scratch memory.
-template <int label>
-WAVETILE_DEVICE void keep_branch_apart() {
-#if defined(WAVETILE_BACKEND_HIP)
-    asm volatile("; branch %0" ::"n"(label));
-#endif
-}
-
-/// Hides that a block of sums starts as the others do. For gfx908, clang 17 (ROCm 5.7) copies a
-/// shared start with an instruction that does not exist.
-WAVETILE_DEVICE void keep_start_apart([[maybe_unused]] auto& block) {
-#if defined(__gfx908__) && __clang_major__ == 17
-    auto first = block[0];
-    asm volatile("" : "+v"(first));
-    block[0] = first;
-#endif
-}
 
 template <int wave_size>
 WAVETILE_DEVICE int lane_index() {

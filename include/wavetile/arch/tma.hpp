@@ -8,11 +8,7 @@
 #include "wavetile/emulator/tensor_copy.hpp"
 #endif
 
-namespace wavetile::arch {
-
-using detail::BoxCoordinates;
-using detail::BoxMode;
-using detail::TensorMap;
+namespace wavetile::detail::arch {
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
 
@@ -21,7 +17,7 @@ inline emulator::BoxRequest box_request(const TensorMap& map, BoxMode mode,
     emulator::BoxRequest request{
         .map = &map, .rank = rank_of(mode), .is_im2col = is_im2col(mode), .site = caller};
     for (int i = 0; i < request.rank; ++i) request.start[i] = at[i];
-    for (int i = 0; i < 3; ++i) request.offsets[i] = detail::im2col_offset(at, i);
+    for (int i = 0; i < 3; ++i) request.offsets[i] = im2col_offset(at, i);
     return request;
 }
 
@@ -63,9 +59,7 @@ WAVETILE_DEVICE void load_box(void* destination, const TensorMap& map, BoxMode m
                               const BoxCoordinates& at, Mbarrier* barrier, int first_receiver = 0) {
     const auto receiver_mask =
         static_cast<unsigned short>(((1 << receivers) - 1) << first_receiver);
-    const auto offset = [&](int i) {
-        return static_cast<unsigned short>(detail::im2col_offset(at, i));
-    };
+    const auto offset = [&](int i) { return static_cast<unsigned short>(im2col_offset(at, i)); };
 #define WAVETILE_LOAD_BOX_TO(rank, kind, coordinates, offsets, multicast, mask)            \
     asm volatile("cp.async.bulk.tensor." rank ".shared::cluster.global" kind               \
                  ".mbarrier::complete_tx::bytes" multicast " [%0], [%1, {" coordinates     \
@@ -126,4 +120,4 @@ WAVETILE_DEVICE void store_matrices(void* row, const Array<Word, 4>& pairs) {
 
 #endif
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

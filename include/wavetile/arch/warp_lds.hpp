@@ -8,7 +8,7 @@
 #include "wavetile/emulator/memory.hpp"
 #endif
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 #if defined(WAVETILE_BACKEND_EMULATOR)
 
@@ -59,4 +59,4 @@ WAVETILE_DEVICE void wait_for_copies_to_lds() { asm volatile("cp.async.wait_all;
 
 #endif
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

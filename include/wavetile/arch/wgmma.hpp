@@ -10,7 +10,7 @@
 #include "wavetile/emulator/wgmma.hpp"
 #endif
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 inline constexpr int wgmma_rows = 64;
 inline constexpr int wgmma_depth_bytes = 32;
@@ -107,4 +107,4 @@ WAVETILE_DEVICE void pin(int& sum) { asm volatile("" : "+r"(sum)::"memory"); }
 
 #endif
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

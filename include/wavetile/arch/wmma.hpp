@@ -11,7 +11,7 @@
 #include "wavetile/emulator/matrix_core.hpp"
 #endif
 
-namespace wavetile::arch {
+namespace wavetile::detail::arch {
 
 /// On RDNA 3 there is one group, and the two halves of the wave must give the same factors. On
 /// RDNA 4 the halves share the depth.
@@ -32,7 +32,7 @@ struct Wmma {
     using Factors = Vector<StorageOf<Input>, depth_per_lane>;
     using Sums = RegisterBlock<Sum, sums_per_lane>;
 #if defined(WAVETILE_BACKEND_EMULATOR)
-    using Model = detail::emulator::WmmaLayout<groups == 1 ? 3 : 4, number_facts<Input>.bytes>;
+    using Model = emulator::WmmaLayout<groups == 1 ? 3 : 4, number_facts<Input>.bytes>;
 #endif
 
     WAVETILE_HOST_DEVICE static constexpr bool runs_on(Target target) {
@@ -52,7 +52,7 @@ struct Wmma {
                                     [[maybe_unused]] const Array<Factors, 1>& b,
                                     [[maybe_unused]] CallSite caller = {}) {
 #if defined(WAVETILE_BACKEND_EMULATOR)
-        detail::emulator::multiply<Model, Input>(&sums, &a, &b, caller);
+        emulator::multiply<Model, Input>(&sums, &a, &b, caller);
 #elif defined(__GFX11__) || defined(__GFX12__)
 #if defined(__GFX11__)
 #define WAVETILE_WMMA(types) __builtin_amdgcn_wmma_##types##_w32
@@ -76,4 +76,4 @@ struct Wmma {
     }
 };
 
-}  // namespace wavetile::arch
+}  // namespace wavetile::detail::arch

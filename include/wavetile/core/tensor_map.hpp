@@ -13,21 +13,21 @@ inline constexpr int tensor_map_alignment = 16;
 
 /// A tensor map in plain terms. Dimensions run from the contiguous one outwards.
 struct TensorMapLayout {
-    const void* base;
+    const void* base = nullptr;
     int element_bytes;
-    int rank;
+    int rank = 0;
     /// A tiled copy moves a box. An im2col copy walks `box[1]` pixels through dimensions 1 and up,
     /// and moves `box[0]` channels of each.
-    bool is_im2col;
-    Array<Long, tensor_map_rank> lengths;
-    Array<Long, tensor_map_rank> byte_strides;
+    bool is_im2col = false;
+    Array<Long, tensor_map_rank> lengths{};
+    Array<Long, tensor_map_rank> byte_strides{};
     Array<int, tensor_map_rank> box;
     /// The distance from one visited position to the next.
     Array<int, tensor_map_rank> steps;
     /// On each spatial dimension the im2col walk covers `lower_corner` to
     /// `length - 1 + upper_corner`.
-    Array<int, 3> lower_corner;
-    Array<int, 3> upper_corner;
+    Array<int, 3> lower_corner{};
+    Array<int, 3> upper_corner{};
 };
 
 /// The runtime's encoding of a `TensorMapLayout`. It must reach the kernel inside its arguments.

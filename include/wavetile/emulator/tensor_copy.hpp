@@ -68,6 +68,11 @@ inline const char* encode(const TensorMapLayout& layout, TensorMap& map) {
     if (const char* rule = broken_map_rule(layout)) return rule;
     EncodedMap encoded{.base = layout.base,
                        .byte_strides = layout.byte_strides,
+                       .last_indices = {},
+                       .box = {},
+                       .steps = {},
+                       .lower_corner = {},
+                       .upper_corner = {},
                        .element_bytes = static_cast<Byte>(layout.element_bytes),
                        .rank = static_cast<Byte>(layout.rank),
                        .is_im2col = layout.is_im2col};
@@ -89,8 +94,8 @@ struct BoxRequest {
     const TensorMap* map;
     int rank;
     bool is_im2col;
-    Array<int, tensor_map_rank> start;
-    Array<int, 3> offsets;
+    Array<int, tensor_map_rank> start{};
+    Array<int, 3> offsets{};
     CallSite site;
 };
 

@@ -54,7 +54,7 @@ private:
         const int last_slot = schedule.last_slot(shared_tile);
         const int teams = job.vectors_per_block.quotient(threads);
 
-        begin_in_order(false);
+        begin_in_order();
         WAVETILE_NO_UNROLL
         for (int line = first_line; line < first_line + job.lines_per_lane; ++line) {
             Vector<Sum, width> total{};

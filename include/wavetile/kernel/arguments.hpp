@@ -2,7 +2,7 @@
 // loop, followed by the extras that depend on the user's types.
 #pragma once
 
-#include "wavetile/kernel/epilogue.hpp"
+#include "wavetile/kernel/epilogue/epilogue.hpp"
 #include "wavetile/kernel/instance.hpp"
 #include "wavetile/kernel/schedule.hpp"
 #include "wavetile/tile/box_map.hpp"
@@ -97,38 +97,16 @@ WAVETILE_HOST_DEVICE constexpr int add_parts_lds_bytes(int sum_bytes) {
 struct alignas(16) AddPartsJob {
     Output output;
     Schedule schedule;
-    FastDivisor blocks_per_tile;
-    FastDivisor vectors_per_line;
+    FastDivisor blocks_per_tile{};
+    FastDivisor vectors_per_line{};
     /// If they are fewer than the threads, several lanes share out each vector's slots.
-    FastDivisor vectors_per_block;
+    FastDivisor vectors_per_block{};
     /// More than 1 only where lanes do not share slots.
-    int lines_per_lane;
+    int lines_per_lane = 0;
     int tile_lines;
     int tile_columns;
     bool is_transposed;
 };
-
-/// A copy between the caller's tensor and the workspace, either way.
-struct RepackJob {
-    GlobalMatrix strided;
-    /// Row-major, with its rows padded to whole 16-byte vectors.
-    void* packed;
-    int pitch;
-    FastDivisor tiles_across;
-    /// For `Unpack`, down the innermost axis of the rows.
-    FastDivisor tiles_per_run;
-    bool joins_sibling;
-};
-
-inline constexpr int repack_threads = 256;
-inline constexpr int repack_tile = 64;
-/// Those that `Unpack` reads: a sector's worth more than it writes.
-WAVETILE_HOST_DEVICE constexpr int unpack_tile_rows(int element_bytes) {
-    constexpr int sector_bytes = 32;
-    return repack_tile + sector_bytes / element_bytes;
-}
-/// The rows of a strided tensor are all its dimensions but one.
-inline constexpr MatrixShape repack_shape{.row_axes = max_axes};
 
 /// `AView` and the others are `Affine`, or a descriptor that does not fold.
 template <class FunctorType, class SumType, class OutputType, class AViewType = Affine,
@@ -144,11 +122,11 @@ struct Extras {
     static constexpr bool wants_where = EpilogueTraits<Functor, Sum, Element>::wants_where;
 
     /// First, where the host finds them without knowing the rest: the inputs, then any coordinates.
-    Array<Companion, Inputs::count + (wants_where ? 3 : 0)> companions;
+    Array<Companion, Inputs::count + (wants_where ? where_coordinates : 0)> companions;
     Functor functor;
-    AView a_view;
-    BView b_view;
-    OutputView output_view;
+    AView a_view{};
+    BView b_view{};
+    OutputView output_view{};
 };
 
 /// HIP's limit, and CUDA's until lately.

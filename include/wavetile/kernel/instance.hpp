@@ -63,8 +63,8 @@ struct GemmInstance {
     int cluster = 1;
     /// So many of those work on the same tile, each on a part of the depth.
     int depth_parts = 1;
-    AccessForm a;
-    AccessForm b;
+    AccessForm a{};
+    AccessForm b{};
     AccessForm output;
 
     /// Whether the staged main loop reads one pass from LDS while it multiplies the one before.

@@ -9,6 +9,7 @@
 
 namespace wavetile::detail {
 
+/// As `visit_fields` goes through them: eight, three forms of seven, and eight more.
 inline constexpr int instance_field_count = 8 + 3 * 7 + 8;
 using InstanceFields = Array<int, instance_field_count>;
 

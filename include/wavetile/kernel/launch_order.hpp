@@ -10,7 +10,7 @@ namespace wavetile::detail {
 ///
 /// A kernel that `joins_sibling` neither reads nor writes what the launch before it writes, so the
 /// two run side by side. That one has already waited for all earlier work.
-WAVETILE_DEVICE void begin_in_order(bool joins_sibling) {
+WAVETILE_DEVICE void begin_in_order(bool joins_sibling = false) {
     if (joins_sibling) {
         arch::see_finished_stores();
     } else {

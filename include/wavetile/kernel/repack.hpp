@@ -3,8 +3,9 @@
 #pragma once
 
 #include "wavetile/core/target.hpp"
-#include "wavetile/kernel/arguments.hpp"
+#include "wavetile/core/vector.hpp"
 #include "wavetile/kernel/launch_order.hpp"
+#include "wavetile/kernel/repack_job.hpp"
 #include "wavetile/tile/lds_tile.hpp"
 #include "wavetile/tile/window.hpp"
 

@@ -37,10 +37,10 @@ struct Work {
 /// Tiles are numbered down bands of a few rows, so that those in flight together share operands in
 /// the L2 cache.
 struct TileOrder {
-    FastDivisor tiles_per_matrix;
-    FastDivisor tiles_per_band;
-    FastDivisor band_rows;
-    FastDivisor last_band_rows;
+    FastDivisor tiles_per_matrix{};
+    FastDivisor tiles_per_band{};
+    FastDivisor band_rows{};
+    FastDivisor last_band_rows{};
     int full_bands;
 
     WAVETILE_HOST_DEVICE constexpr TilePosition position(int tile) const {
@@ -79,22 +79,22 @@ struct DieOrder {
 /// slots in order, so the result is the same on every run.
 struct Schedule {
     TileOrder order;
-    int steps;
-    int whole_tiles;
-    int shared_tiles;
-    int shares;
-    FastDivisor share_steps;
-    FastDivisor tile_pitch;
+    int steps = 0;
+    int whole_tiles = 0;
+    int shared_tiles = 0;
+    int shares = 0;
+    FastDivisor share_steps{};
+    FastDivisor tile_pitch{};
     /// For split-K, the shared tiles and the shares of each.
-    FastDivisor tiles_in_step;
-    int parts;
-    bool shares_straddle;
+    FastDivisor tiles_in_step{};
+    int parts = 0;
+    bool shares_straddle = false;
     /// Blocks or clusters. If they are fewer than the items, each takes every `workers`th.
-    int workers;
+    int workers = 0;
     /// For the staged kernel, which has a block for each item.
-    DieOrder die_order;
+    DieOrder die_order{};
     /// See `begin_in_order`.
-    bool joins_sibling;
+    bool joins_sibling = false;
 
     WAVETILE_HOST_DEVICE constexpr int items() const {
         return whole_tiles + shares * (shares_straddle ? 2 : 1);

@@ -5,9 +5,10 @@
 // each register, which is most of why a kernel compiles in about a second.
 #pragma once
 
+#include "wavetile/arch/compiler_hints.hpp"
 #include "wavetile/arch/thread.hpp"
 #include "wavetile/kernel/output_writer.hpp"
-#include "wavetile/kernel/staged_layout.hpp"
+#include "wavetile/kernel/staged/staged_layout.hpp"
 
 namespace wavetile::detail {
 

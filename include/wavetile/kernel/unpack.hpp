@@ -18,7 +18,7 @@ struct Unpack : RepackKernel<T, unpack_tile_rows(sizeof(T)), wave_size> {
         corner.column = job.tiles_across.split_off(corner.run) * repack_tile;
         corner.row = job.tiles_per_run.split_off(corner.run) * repack_tile - margin;
         const Lds lds(memory);
-        begin_in_order(false);
+        begin_in_order();
         read_tile(job, corner, lds);
         arch::block_barrier();
         write_tile(job, corner, lds);

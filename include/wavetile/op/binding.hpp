@@ -10,8 +10,8 @@ namespace wavetile::detail {
 template <class Extras>
 struct Binding {
     Array<const void*, 3> pointers;
-    Array<InputSource, max_epilogue_inputs> inputs;
-    Extras extras;
+    Array<InputSource, max_epilogue_inputs> inputs{};
+    Extras extras{};
 
     static Binding of(const Array<const void*, 3>& pointers,
                       const Array<InputSource, max_epilogue_inputs>& inputs, const Extras& extras) {
@@ -24,6 +24,18 @@ struct Binding {
         return binding;
     }
 };
+
+/// Views that do not fold go to the kernel among its extras.
+template <class Extras, class Described>
+Binding<Extras> binding_of([[maybe_unused]] const Described& described, const auto& tensors) {
+    if constexpr (requires { described.template extras<Extras>(tensors.epilogue); }) {
+        return Binding<Extras>::of(tensors.pointers(), tensors.inputs.sources,
+                                   described.template extras<Extras>(tensors.epilogue));
+    } else {
+        return Binding<Extras>::of(tensors.pointers(), tensors.inputs.sources,
+                                   {.companions = {}, .functor = tensors.epilogue});
+    }
+}
 
 /// `Described` is a `Contraction` with `tensors()` and `names`.
 template <class Extras, class Described>

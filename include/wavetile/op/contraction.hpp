@@ -74,7 +74,7 @@ struct Call {
     const void* state = nullptr;
     int state_bytes = 0;
 
-    int companion_count() const { return input_count + (wants_where ? 3 : 0); }
+    int companion_count() const { return input_count + (wants_where ? where_coordinates : 0); }
     Role a_role() const { return is_swapped ? second_operand : first_operand; }
     Role b_role() const { return is_swapped ? first_operand : second_operand; }
 };

@@ -31,6 +31,7 @@ public:
     using Input = StorageOf<InputType>;
     using Output = typename Extras::Element;
     using Tensors = detail::ConvTensors<ConvDirection::forward, Input, Output, Extras>;
+    using Plan = detail::Plan<Extras, Views, Tensors>;
 
     template <int rank>
     static Status run(const ConvTransposeProblem<rank>& problem, const Tensors& tensors,
@@ -39,11 +40,16 @@ public:
         return detail::run<Recipe<rank>>(views_of(problem), tensors, stream);
     }
 
+    template <int rank = 2>
+    static std::vector<std::string> instances() {
+        return detail::instance_names<Recipe<rank>>();
+    }
+
     template <int rank>
-    static Result<Plan<Recipe<rank>, Views, Tensors>> plan(
-        const ConvTransposeProblem<rank>& problem, const PlanOptions& options = {}) {
+    static Result<Plan> plan(const ConvTransposeProblem<rank>& problem,
+                             const PlanOptions& options = {}) {
         WAVETILE_TRY(validate(problem));
-        return Plan<Recipe<rank>, Views, Tensors>::make(
+        return detail::make_plan<Recipe<rank>, Tensors>(
             views_of(problem),
             detail::key_of(problem.adjoint(), ConvDirection::backward_data, Layout::order),
             options);

@@ -37,8 +37,8 @@ struct Phase {
     /// `i + first_output - j * output_step`.
     Long first_output;
     Long output_step;
-    Long pad_before;
-    Long pad_after;
+    Long pad_before = 0;
+    Long pad_after = 0;
 
     WAVETILE_NOINLINE static Phase of(const ConvAxis& axis, Long remainder) {
         const Long common = gcd(axis.stride, axis.dilation);
@@ -79,9 +79,13 @@ public:
         : groups_(problem.groups), flips_(problem.flip_filter) {
         const auto output = problem.output();
         for (int i = 0; i < rank; ++i) {
-            axes_[3 - rank + i] = {problem.input[i],    output[i],           problem.filter[i],
-                                   problem.stride[i],   problem.dilation[i], problem.pad_before[i],
-                                   problem.pad_after[i]};
+            axes_[3 - rank + i] = ConvAxis{.input = problem.input[i],
+                                           .output = output[i],
+                                           .taps = problem.filter[i],
+                                           .stride = problem.stride[i],
+                                           .dilation = problem.dilation[i],
+                                           .pad_before = problem.pad_before[i],
+                                           .pad_after = problem.pad_after[i]};
         }
         const StridedTensor x = widened(problem.input_tensor(order));
         const StridedTensor y = widened(problem.output_tensor(order));

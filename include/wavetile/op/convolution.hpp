@@ -3,7 +3,7 @@
 
 #include "wavetile/op/conv_traits.hpp"
 #include "wavetile/op/conv_views.hpp"
-#include "wavetile/op/plan.hpp"
+#include "wavetile/op/plan/plan.hpp"
 #include "wavetile/problem/conv_validation.hpp"
 
 namespace wavetile {
@@ -73,6 +73,7 @@ public:
     using Output = typename Extras::Element;
     /// The three tensors, then the epilogue's further inputs, then the epilogue itself.
     using Tensors = detail::ConvTensors<direction, Input, Output, Extras>;
+    using Plan = detail::Plan<Extras, Views, Tensors>;
 
     /// Queues the convolution on `stream`. It needs no workspace, and does not allocate or wait.
     template <int rank>
@@ -91,33 +92,35 @@ public:
     /// A plan may use a workspace to repack an operand or split the reduction, where that is
     /// faster.
     template <int rank>
-    static Result<Plan<Recipe<rank>, Views, Tensors>> plan(const ConvProblem<rank>& problem,
-                                                           const PlanOptions& options = {}) {
+    static Result<Plan> plan(const ConvProblem<rank>& problem, const PlanOptions& options = {}) {
         WAVETILE_TRY(validate(problem, direction));
-        return Plan<Recipe<rank>, Views, Tensors>::make(
+        return detail::make_plan<Recipe<rank>, Tensors>(
             Views(problem, Layout::order), detail::key_of(problem, direction, Layout::order),
             options);
     }
 };
 
 // nvcc 13 loses the `Tiling` when it spells out an alias template or a base class. So these are not
-// aliases, and have a `Tensors` of their own.
+// aliases, and have a `Tensors` and a `Plan` of their own.
 
 template <class ElementTypes, class Layout, Tiling tiling = Tiling{}, class Epilogue = Identity>
 struct ConvForward : Convolution<ConvDirection::forward, ElementTypes, Layout, tiling, Epilogue> {
     using Tensors = typename ConvForward::Convolution::Tensors;
+    using Plan = typename ConvForward::Convolution::Plan;
 };
 
 template <class ElementTypes, class Layout, Tiling tiling = Tiling{}, class Epilogue = Identity>
 struct ConvBackwardData
     : Convolution<ConvDirection::backward_data, ElementTypes, Layout, tiling, Epilogue> {
     using Tensors = typename ConvBackwardData::Convolution::Tensors;
+    using Plan = typename ConvBackwardData::Convolution::Plan;
 };
 
 template <class ElementTypes, class Layout, Tiling tiling = Tiling{}, class Epilogue = Identity>
 struct ConvBackwardWeight
     : Convolution<ConvDirection::backward_weight, ElementTypes, Layout, tiling, Epilogue> {
     using Tensors = typename ConvBackwardWeight::Convolution::Tensors;
+    using Plan = typename ConvBackwardWeight::Convolution::Plan;
 };
 
 }  // namespace wavetile

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "wavetile/core/array.hpp"
-#include "wavetile/kernel/epilogue.hpp"
+#include "wavetile/kernel/epilogue/epilogue.hpp"
 
 namespace wavetile {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "wavetile/kernel/epilogue.hpp"
+#include "wavetile/kernel/epilogue/epilogue.hpp"
 
 /// Defines the epilogue `struct Name { ... }` and keeps its text, so that it can be fused into
 /// kernels that are compiled while the program runs. The body may use only the library's device

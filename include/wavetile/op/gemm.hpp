@@ -2,7 +2,7 @@
 #pragma once
 
 #include "wavetile/op/matrix_views.hpp"
-#include "wavetile/op/plan.hpp"
+#include "wavetile/op/plan/plan.hpp"
 
 namespace wavetile {
 
@@ -42,6 +42,7 @@ public:
     using Output = typename Extras::Element;
 
     using Tensors = detail::GemmTensors<Input, Output, Extras>;
+    using Plan = detail::Plan<Extras, detail::MatrixViews, Tensors>;
 
     /// Queues the product on `stream`. It needs no workspace, and does not allocate or wait.
     static Status run(const GemmProblem& problem, const Tensors& tensors, Stream stream = nullptr) {
@@ -54,11 +55,10 @@ public:
 
     /// A plan may use a workspace to repack an operand or split the reduction, where that is
     /// faster.
-    static Result<Plan<Recipe, detail::MatrixViews, Tensors>> plan(
-        const GemmProblem& problem, const PlanOptions& options = {}) {
+    static Result<Plan> plan(const GemmProblem& problem, const PlanOptions& options = {}) {
         WAVETILE_TRY(validate(problem, orders));
-        return Plan<Recipe, detail::MatrixViews, Tensors>::make(
-            detail::MatrixViews(problem, orders), detail::key_of(problem, orders), options);
+        return detail::make_plan<Recipe, Tensors>(detail::MatrixViews(problem, orders),
+                                                  detail::key_of(problem, orders), options);
     }
 };
 

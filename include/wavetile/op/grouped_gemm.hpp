@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "wavetile/kernel/grouped_gemm.hpp"
+#include "wavetile/kernel/staged/grouped_gemm.hpp"
 #include "wavetile/op/gemm.hpp"
 #include "wavetile/op/grouped_gemm_launcher.hpp"
 
@@ -15,7 +15,7 @@ template <MatrixOrder a, MatrixOrder b, MatrixOrder d>
 struct GroupedKind : GemmKind<a, b, d> {
     static constexpr bool wraps_kernel = true;
     template <class Kernel, class Extras, MatrixOrder a_order, MatrixOrder b_order>
-    using Wrapped = GroupedKernel<Kernel, Extras, a_order, b_order>;
+    using Wrapped = GroupedGemmKernel<Kernel, Extras, a_order, b_order>;
 };
 
 constexpr Tiling staged(Tiling tiling) {
@@ -52,7 +52,7 @@ public:
     };
 
     /// This many matrices are described in a launch's own arguments.
-    static constexpr int groups_per_launch = detail::GroupTable<Extras>::capacity;
+    static constexpr int groups_per_launch = detail::GemmGroupTable<Extras>::capacity;
 
     /// What `run` needs to put more matrices than `groups_per_launch` into one launch; else 0.
     static Result<std::size_t> workspace_bytes(std::span<const Group> groups) {
@@ -67,20 +67,20 @@ public:
         if (!device) return device.status();
         const auto kernels = detail::KernelTable<Recipe>::for_device(*device);
         if (!kernels) return kernels.status();
-        return Launcher::run(*kernels, detail::entry_of<detail::StoreGroupTable<Extras>>(), *device,
+        return Launcher::run(*kernels, detail::entry_of<detail::StoreGemmGroups<Extras>>(), *device,
                              Items(groups).list(), epilogue, workspace, stream);
     }
 
 private:
-    using Launcher = detail::GroupLauncher<Extras>;
+    using Launcher = detail::GroupedGemmLauncher<Extras>;
 
     struct Items {
         explicit Items(std::span<const Group> all) : groups(all) {}
-        detail::GroupItem operator()(std::size_t index) const {
+        detail::GemmGroupItem operator()(std::size_t index) const {
             const Group& group = groups[index];
             return {group.problem, {group.a, group.b, group.d}, group.inputs.sources};
         }
-        detail::GroupList list() const { return {orders, groups.size(), *this}; }
+        detail::GemmGroupList list() const { return {orders, groups.size(), *this}; }
 
         std::span<const Group> groups;
     };

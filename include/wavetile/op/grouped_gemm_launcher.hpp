@@ -2,35 +2,34 @@
 // allow.
 #pragma once
 
-#include "wavetile/kernel/grouped_gemm_table.hpp"
+#include "wavetile/kernel/staged/grouped_gemm_table.hpp"
 #include "wavetile/op/binding.hpp"
 #include "wavetile/op/matrix_views.hpp"
-#include "wavetile/op/plan_state.hpp"
+#include "wavetile/op/plan/plan_state.hpp"
 
 namespace wavetile::detail {
 
-struct GroupItem {
+struct GemmGroupItem {
     GemmProblem problem;
-    Array<const void*, 3> pointers;
-    Array<InputSource, max_epilogue_inputs> inputs;
+    Array<const void*, 3> pointers{};
+    Array<InputSource, max_epilogue_inputs> inputs{};
 };
 
-struct GroupList {
+struct GemmGroupList {
     GemmOrders orders;
     std::size_t count;
-    FunctionRef<GroupItem(std::size_t)> at;
+    FunctionRef<GemmGroupItem(std::size_t)> at;
 
     bool is_swapped() const { return gemm_traits(orders).is_swapped(false); }
 };
 
 /// One matrix of a lowered job's batch, as a group.
-inline GroupHead group_head(const KernelRecord& kernel, const LoadingJob& job, Long batch) {
+inline GemmGroupHead group_head(const KernelRecord& kernel, const LoadingJob& job, Long batch) {
     const auto matrix = [&](const void* data, const MatrixMap& map, MatrixOrder order,
                             int element_bytes) {
         const Long start = (map.origin + batch * map.sides[batch_side].strides[0]) * element_bytes;
-        return GroupMatrix{
-            // NOLINTNEXTLINE(performance-no-int-to-ptr): an operand that is never read may be null.
-            reinterpret_cast<const void*>(reinterpret_cast<Long>(data) + start),
+        return GemmGroupMatrix{
+            moved_by(data, start),
             map.sides[order == MatrixOrder::row_major ? row_side : column_side].strides[0]};
     };
     return {.a = matrix(job.a.data, job.a.map, kernel.instance.a.order, kernel.input.bytes),
@@ -45,12 +44,12 @@ inline GroupHead group_head(const KernelRecord& kernel, const LoadingJob& job, L
 }
 
 template <class Extras>
-class GroupLauncher {
-    using Table = GroupTable<Extras>;
+class GroupedGemmLauncher {
+    using Table = GemmGroupTable<Extras>;
     using Epilogue = typename Extras::Functor;
 
 public:
-    static Result<std::size_t> workspace_bytes(const GroupList& groups) {
+    static Result<std::size_t> workspace_bytes(const GemmGroupList& groups) {
         std::size_t count = 0;
         for (std::size_t index = 0; index < groups.count; ++index) {
             const GemmProblem problem = groups.at(index).problem;
@@ -65,9 +64,9 @@ public:
         return count > Table::capacity ? count * sizeof(typename Table::Entry) : 0;
     }
 
-    /// `store_table` is `StoreGroupTable<Extras>`.
+    /// `store_table` is `StoreGemmGroups<Extras>`.
     static Status run(const KernelList& kernels, const KernelEntry& store_table,
-                      const Device& device, const GroupList& groups, const Epilogue& epilogue,
+                      const Device& device, const GemmGroupList& groups, const Epilogue& epilogue,
                       const Workspace& workspace, Stream stream) {
         const auto needed = workspace_bytes(groups);
         if (!needed) return needed.status();
@@ -147,13 +146,13 @@ private:
         }
     };
 
-    static Status for_each_entry(const KernelRecord& kernel, const GroupList& groups,
+    static Status for_each_entry(const KernelRecord& kernel, const GemmGroupList& groups,
                                  const Epilogue& epilogue,
                                  FunctionRef<Status(const Entry&)> visit) {
         Long first_matrix = 0;
         LoweredGemm lowered;
         for (std::size_t index = 0; index < groups.count; ++index) {
-            const GroupItem group = groups.at(index);
+            const GemmGroupItem group = groups.at(index);
             const MatrixViews views(group.problem, groups.orders);
             const auto binding = Binding<Extras>::of(group.pointers, group.inputs,
                                                      {.companions = {}, .functor = epilogue});
@@ -192,7 +191,8 @@ private:
     }
 
     /// Of the kernels that take every group.
-    static Result<const KernelRecord*> cheapest(const KernelList& kernels, const GroupList& groups,
+    static Result<const KernelRecord*> cheapest(const KernelList& kernels,
+                                                const GemmGroupList& groups,
                                                 const Epilogue& epilogue, const Device& device) {
         const KernelRecord* best = nullptr;
         double least_cycles = 0;

@@ -1,6 +1,8 @@
 // A plain matrix product as the planner sees it.
 #pragma once
 
+#include <utility>
+
 #include "wavetile/op/contraction.hpp"
 #include "wavetile/op/operation_traits.hpp"
 #include "wavetile/problem/gemm_validation.hpp"
@@ -13,8 +15,8 @@ public:
     static constexpr Array<const char*, 3> names{"a", "b", "d"};
 
     MatrixViews(const GemmProblem& problem, const GemmOrders& orders)
-        : tensors_{tensor(problem.a(orders.a), false), tensor(problem.b(orders.b), true),
-                   tensor(problem.d(orders.d), false)} {}
+        : tensors_{tensor(problem.a(orders.a)), tensor(transposed(problem.b(orders.b))),
+                   tensor(problem.d(orders.d))} {}
 
     const StridedTensors& tensors() const { return tensors_; }
 
@@ -26,12 +28,14 @@ public:
     }
 
 private:
-    /// Kernels see B transposed, so that both operands are rows by depth.
-    static StridedTensor tensor(GemmProblem::Matrix matrix, bool is_transposed) {
-        if (is_transposed) {
-            matrix = {matrix.batch,        matrix.columns,       matrix.rows,
-                      matrix.batch_stride, matrix.column_stride, matrix.row_stride};
-        }
+    /// Kernels see B so, which makes both operands rows by depth.
+    static GemmProblem::Matrix transposed(GemmProblem::Matrix matrix) {
+        std::swap(matrix.rows, matrix.columns);
+        std::swap(matrix.row_stride, matrix.column_stride);
+        return matrix;
+    }
+
+    static StridedTensor tensor(const GemmProblem::Matrix& matrix) {
         return {.data = nullptr,
                 .lengths = {matrix.batch, matrix.columns, 1, 1, matrix.rows},
                 .strides = {matrix.batch_stride, matrix.column_stride, 0, 0, matrix.row_stride},

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "wavetile/op/binding.hpp"
-#include "wavetile/op/kernel_table.hpp"
+#include "wavetile/op/check_pointers.hpp"
+#include "wavetile/op/instance/kernel_table.hpp"
 #include "wavetile/op/run_unplanned.hpp"
 #include "wavetile/op/types.hpp"
 
@@ -40,25 +41,7 @@ struct Recipe {
     static constexpr OperationTraits traits = as_written.swapped(is_swapped);
 
     using Kind = KindType;
-
-    /// Views that do not fold go to the kernel among its extras.
-    template <class Described>
-    static Binding<Extras> binding([[maybe_unused]] const Described& described,
-                                   const auto& tensors) {
-        if constexpr (requires { described.template extras<Extras>(tensors.epilogue); }) {
-            return Binding<Extras>::of(tensors.pointers(), tensors.inputs.sources,
-                                       described.template extras<Extras>(tensors.epilogue));
-        } else {
-            return Binding<Extras>::of(tensors.pointers(), tensors.inputs.sources,
-                                       {.companions = {}, .functor = tensors.epilogue});
-        }
-    }
 };
-
-template <class Recipe>
-Call call_of(const auto& described) {
-    return call_with<typename Recipe::Extras>(described, Recipe::is_swapped);
-}
 
 template <class Recipe, class Described>
 WAVETILE_NOINLINE Status run(const Described& described, const auto& tensors, Stream stream) {
@@ -66,8 +49,9 @@ WAVETILE_NOINLINE Status run(const Described& described, const auto& tensors, St
     if (!device) return device.status();
     const auto kernels = KernelTable<Recipe>::for_device(*device);
     if (!kernels) return kernels.status();
-    const auto binding = Recipe::binding(described, tensors);
-    Call call = call_of<Recipe>(described);
+    using Extras = typename Recipe::Extras;
+    const auto binding = binding_of<Extras>(described, tensors);
+    Call call = call_with<Extras>(described, Recipe::is_swapped);
     bind(call, binding);
     WAVETILE_TRY(check_pointers(call, *kernels->first));
     if constexpr (Recipe::tiling.m == 0 && Recipe::tiling.n == 0) {

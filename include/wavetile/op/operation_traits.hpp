@@ -11,7 +11,7 @@ struct OperandTraits {
     MatrixOrder order = MatrixOrder::row_major;
     /// Whether that side is contiguous in the operation's layout, for a vector's length or more.
     bool is_contiguous = true;
-    MatrixShape shape;
+    MatrixShape shape{};
     /// The order in which TMA would read it, after repacking if need be.
     MatrixOrder boxed_order = MatrixOrder::row_major;
     /// Whether repacking could make it row-major, which `wgmma` needs of all but 16-bit types.
@@ -25,7 +25,7 @@ struct OperationTraits {
     OperandTraits a;
     OperandTraits b;
     MatrixOrder output_order = MatrixOrder::row_major;
-    MatrixShape output_shape;
+    MatrixShape output_shape{};
     /// Whether the largest tile of the staged main loop is 256x128, rather than 128x256.
     bool prefers_tall_tiles = false;
     /// Whether the largest default tile of the TMA main loop has a cluster. On an H100 one makes

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "wavetile/op/types.hpp"
-#include "wavetile/runtime/buffer.hpp"
+#include "wavetile/op/workspace.hpp"
 
 namespace wavetile {
 
@@ -56,20 +56,6 @@ struct PlanOptions {
     /// On CUDA, a run of several launches that is repeated with the same arguments becomes a graph.
     /// That spares the host most of its time, after one slow run that records it.
     bool records_repeats = true;
-};
-
-/// Scratch memory on the device, aligned to 16 bytes. Its content before a run does not matter.
-struct Workspace {
-    void* data = nullptr;
-    std::size_t bytes = 0;
-
-    Workspace() = default;
-    Workspace(void* memory, std::size_t size) : data(memory), bytes(size) {}
-    // NOLINTBEGIN(google-explicit-constructor)
-    /// The caller vouches for the size.
-    Workspace(void* memory) : data(memory), bytes(memory == nullptr ? 0 : ~std::size_t{0}) {}
-    Workspace(const DeviceBuffer& buffer) : data(buffer.data()), bytes(buffer.bytes()) {}
-    // NOLINTEND(google-explicit-constructor)
 };
 
 /// One kernel launch of a plan.

@@ -1,54 +1,10 @@
-// Running a call with no plan and no workspace; and the steps that a plan's run shares with it.
+// Running a call with no plan and no workspace.
 #pragma once
 
-#include <cstring>
-
-#include "wavetile/op/division.hpp"
+#include "wavetile/op/plan/division.hpp"
 #include "wavetile/runtime/backend.hpp"
 
 namespace wavetile::detail {
-
-WAVETILE_NOINLINE inline Status check_pointer(const char* name, const void* data,
-                                              int element_bytes) {
-    if (data == nullptr) return Status::invalid("the pointer to {} is null", name);
-    const Long excess = reinterpret_cast<Long>(data) % element_bytes;
-    if (excess == 0) return {};
-    return Status::invalid("the pointer to {} is {} bytes past a multiple of {}", name, excess,
-                           element_bytes);
-}
-
-/// As in BLAS, a tensor that is never touched may be null.
-WAVETILE_NOINLINE inline Status check_pointers(const Call& call, const KernelRecord& kernel) {
-    if (call.tensors[result].is_empty()) return {};
-    WAVETILE_TRY(check_pointer(call.names[result], call.tensors[result].data, kernel.output.bytes));
-    if (!call.tensors[first_operand].is_empty() && !call.tensors[second_operand].is_empty()) {
-        for (const Role role : {first_operand, second_operand}) {
-            WAVETILE_TRY(
-                check_pointer(call.names[role], call.tensors[role].data, kernel.input.bytes));
-        }
-    }
-    constexpr const char* names[max_epilogue_inputs] = {"inputs[0]", "inputs[1]", "inputs[2]",
-                                                        "inputs[3]"};
-    for (int i = 0; i < call.input_count; ++i) {
-        if (call.inputs[i].is_like_output && !call.output_folds) {
-            return Status::unsupported("{} is like_output, which needs an output view that folds",
-                                       names[i]);
-        }
-        if (!call.inputs[i].is_absent) {
-            WAVETILE_TRY(
-                check_pointer(names[i], call.inputs[i].data, call.inputs[i].element_bytes));
-        }
-    }
-    return {};
-}
-
-/// Puts the call's extras after the job.
-WAVETILE_NOINLINE inline void append_extras(const Call& call,
-                                            const Array<Companion, max_companions>& companions,
-                                            LaunchArguments& arguments) {
-    std::memcpy(arguments.after_job(), call.extras, call.extras_bytes);
-    std::memcpy(arguments.after_job(), &companions, call.companion_count() * sizeof(Companion));
-}
 
 /// The GEMMs of one call write different elements, so each but the first joins its sibling.
 class WholeLauncher {
@@ -61,7 +17,7 @@ public:
         *lowered.schedule = division.schedule;
         lowered.schedule->joins_sibling = has_launched_;
         has_launched_ = true;
-        append_extras(call_, lowered.companions, lowered.arguments);
+        lowered.arguments.append_extras(call_, lowered.companions);
         return lowered.arguments.launch(kernel.entry, division.blocks, launching_on(stream_));
     }
 

@@ -15,12 +15,14 @@ class ViewGemm {
     using PlainExtras = detail::ExtrasOf<ElementTypes, Epilogue>;
 
     template <class A, class B, class D>
+    using ViewExtras =
+        detail::Extras<Epilogue, SumOf<InputType>, typename PlainExtras::Element,
+                       detail::KernelView<A>, detail::KernelView<B>, detail::KernelView<D>>;
+
+    template <class A, class B, class D>
     struct Recipe
-        : detail::Recipe<
-              InputType,
-              detail::Extras<Epilogue, SumOf<InputType>, typename PlainExtras::Element,
-                             detail::KernelView<A>, detail::KernelView<B>, detail::KernelView<D>>,
-              detail::ViewKind<A, B, D>::tiling(tiling), detail::ViewKind<A, B, D>> {
+        : detail::Recipe<InputType, ViewExtras<A, B, D>, detail::ViewKind<A, B, D>::tiling(tiling),
+                         detail::ViewKind<A, B, D>> {
         static_assert(detail::ViewKind<A, B, D>::folds || !tiling.swap_operands,
                       "only views that fold can be swapped");
     };
@@ -29,6 +31,8 @@ public:
     using Input = StorageOf<InputType>;
     using Output = typename PlainExtras::Element;
     using Tensors = detail::GemmTensors<Input, Output, PlainExtras>;
+    template <class A, class B, class D>
+    using Plan = detail::Plan<ViewExtras<A, B, D>, detail::UserViews<A, B, D>, Tensors>;
 
     /// Queues the product on `stream`. The elements of `d` must not overlap.
     template <class A, class B, class D>
@@ -41,11 +45,11 @@ public:
 
     /// A plan may use a workspace to split the reduction.
     template <class A, class B, class D>
-    static Result<Plan<Recipe<A, B, D>, detail::UserViews<A, B, D>, Tensors>> plan(
-        const ViewProblem<A, B, D>& problem, const PlanOptions& options = {}) {
+    static Result<Plan<A, B, D>> plan(const ViewProblem<A, B, D>& problem,
+                                      const PlanOptions& options = {}) {
         const detail::UserViews views(problem);
         WAVETILE_TRY(views.validate(detail::ViewKind<A, B, D>::folds));
-        return Plan<Recipe<A, B, D>, detail::UserViews<A, B, D>, Tensors>::make(views, {}, options);
+        return detail::make_plan<Recipe<A, B, D>, Tensors>(views, {}, options);
     }
 };
 

@@ -2,20 +2,9 @@
 #pragma once
 
 #include "wavetile/core/array.hpp"
+#include "wavetile/problem/channel_order.hpp"
 
 namespace wavetile {
-
-/// How packed tensors are laid out. Filters follow their images: KCYX with NCHW, KYXC with NHWC.
-enum class ChannelOrder { channels_first, channels_last };
-
-struct ChannelsFirst {
-    static constexpr ChannelOrder order = ChannelOrder::channels_first;
-};
-struct ChannelsLast {
-    static constexpr ChannelOrder order = ChannelOrder::channels_last;
-};
-using Nchw = ChannelsFirst;
-using Nhwc = ChannelsLast;
 
 enum class ConvDirection { forward, backward_data, backward_weight };
 

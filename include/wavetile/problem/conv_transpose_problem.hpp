@@ -44,9 +44,20 @@ struct ConvTransposeProblem {
     /// The convolution whose backward-data pass this is. Its other two directions are this one's
     /// gradients.
     constexpr ConvProblem<rank> adjoint() const {
-        return {batch,       out_channels,   in_channels,    groups,       output(),
-                filter,      stride,         dilation,       pad_before,   pad_after,
-                flip_filter, output_strides, filter_strides, input_strides};
+        return {.batch = batch,
+                .in_channels = out_channels,
+                .out_channels = in_channels,
+                .groups = groups,
+                .input = output(),
+                .filter = filter,
+                .stride = stride,
+                .dilation = dilation,
+                .pad_before = pad_before,
+                .pad_after = pad_after,
+                .flip_filter = flip_filter,
+                .input_strides = output_strides,
+                .filter_strides = filter_strides,
+                .output_strides = input_strides};
     }
 };
 

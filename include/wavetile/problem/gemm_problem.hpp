@@ -10,6 +10,13 @@ namespace wavetile {
 /// shares one matrix among the batch.
 inline constexpr Long packed_stride = -0x7FFFFFFFFFFFFFFF - 1;
 
+/// The layouts of A, B and D.
+struct GemmOrders {
+    MatrixOrder a = MatrixOrder::row_major;
+    MatrixOrder b = MatrixOrder::row_major;
+    MatrixOrder d = MatrixOrder::row_major;
+};
+
 struct GemmProblem {
     Long m = 0;
     Long n = 0;

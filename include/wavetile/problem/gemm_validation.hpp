@@ -6,13 +6,6 @@
 
 namespace wavetile {
 
-/// The layouts of A, B and D.
-struct GemmOrders {
-    MatrixOrder a = MatrixOrder::row_major;
-    MatrixOrder b = MatrixOrder::row_major;
-    MatrixOrder d = MatrixOrder::row_major;
-};
-
 namespace detail {
 
 /// A field of the problem, with the name that a failure gives it.

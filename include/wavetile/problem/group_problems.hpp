@@ -107,7 +107,7 @@ inline Status validate(const SoftmaxProblem& problem) {
 }
 
 inline Status validate(const BatchNormProblem& problem) {
-    if (is_within(problem.shape.rank, 2)) {
+    if (problem.shape.rank == 0 || problem.shape.rank == 1) {
         return Status::invalid("shape has {} axes, but needs a batch and channels",
                                problem.shape.rank);
     }

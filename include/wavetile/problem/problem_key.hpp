@@ -5,7 +5,7 @@
 #include <string>
 
 #include "wavetile/problem/conv_problem.hpp"
-#include "wavetile/problem/gemm_validation.hpp"
+#include "wavetile/problem/gemm_problem.hpp"
 
 namespace wavetile::detail {
 

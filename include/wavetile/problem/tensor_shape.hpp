@@ -3,7 +3,7 @@
 
 #include <initializer_list>
 
-#include "wavetile/problem/conv_problem.hpp"
+#include "wavetile/problem/channel_order.hpp"
 #include "wavetile/problem/validation.hpp"
 
 namespace wavetile {
@@ -23,7 +23,9 @@ public:
         least_ = min(least_, axis);
         greatest_ = max(greatest_, axis);
     }
-    constexpr bool contains(int axis) const { return (bits_ >> axis & 1) != 0; }
+    constexpr bool contains(int axis) const {
+        return is_within(axis, max_tensor_rank) && (bits_ >> axis & 1) != 0;
+    }
 
     /// The axes of a tensor of this rank that are not in the set.
     constexpr AxisSet others(int rank) const {
@@ -42,6 +44,7 @@ public:
 
 private:
     Word bits_ = 0;
+    /// Of all that were added, so that `check_within` can name one that no tensor has.
     int least_ = 0;
     int greatest_ = -1;
 };
@@ -65,6 +68,7 @@ struct TensorShape {
         TensorShape shape{.rank = static_cast<int>(lengths.size())};
         for (int axis = 0; axis < shape.stored_rank(); ++axis) {
             shape.lengths[axis] = lengths.begin()[axis];
+            // These only rank the axes, for `repacked`.
             shape.strides[axis] =
                 axis == 1 && order == ChannelOrder::channels_last ? 1 : max_tensor_rank + 1 - axis;
         }

@@ -42,13 +42,13 @@ struct PreparedDevices {
 /// All that a backend needs to launch a kernel.
 struct KernelEntry {
     /// A `__global__` function, or the emulator's equivalent. Null if the kernel is `loaded`.
-    const void* (*address)();
-    int threads;
-    int lds_bytes;
+    const void* (*address)() = nullptr;
+    int threads = 0;
+    int lds_bytes = 0;
     /// Blocks that are scheduled together and can reach each other's LDS.
-    int cluster;
-    bool starts_early;
-    PreparedDevices* prepared_devices;
+    int cluster = 1;
+    bool starts_early = false;
+    PreparedDevices* prepared_devices = nullptr;
     /// The runtime's handle on a kernel that was compiled at run time.
     const void* loaded = nullptr;
 

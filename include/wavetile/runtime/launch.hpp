@@ -55,9 +55,9 @@ Status launch(const typename Kernel::Arguments& arguments, int blocks, Stream st
     if (!Kernel::runs_on(device->target)) {
         return Status::unsupported("this kernel does not run on {}", facts_of(device->target).name);
     }
-    if (blocks < 0 || blocks % arch::cluster_of<Kernel>() != 0) {
+    if (blocks < 0 || blocks % detail::arch::cluster_of<Kernel>() != 0) {
         return Status::invalid("blocks is {}, but must be a whole number of clusters of {}", blocks,
-                               arch::cluster_of<Kernel>());
+                               detail::arch::cluster_of<Kernel>());
     }
     if (blocks == 0) return {};
     return detail::backend::launch(detail::entry_of<Kernel>(), static_cast<const void*>(&arguments),

@@ -113,7 +113,7 @@ private:
             for (int first = 0; first < column_loads; first += write_length) {
                 arch::store<arch::Space::lds>(
                     tile.at(origin.row, origin.column + first, i * rows_per_pass + row),
-                    arch::pick_elements<write_length>(&loads[i][first], row), caller);
+                    detail::arch::pick_elements<write_length>(&loads[i][first], row), caller);
             }
         }
     }

@@ -35,7 +35,7 @@ WAVETILE_DEVICE void store_sums(const SumTile<Layout, rows, columns>& sums,
             start + map.template place<UnsignedLong, plain, detail::row_side>(first_row + row) +
             map.template place<UnsignedLong, plain, detail::column_side>(first_column + column);
         if (place.is_inside) {
-            arch::store<arch::Space::global>(arch::offset_by(matrix.data, place.offset),
+            arch::store<arch::Space::global>(detail::arch::offset_by(matrix.data, place.offset),
                                              arch::narrow_all<T>(Array{sum}), caller);
         }
     });

@@ -1,6 +1,7 @@
 // One wave's tile of sums, in its registers.
 #pragma once
 
+#include "wavetile/arch/compiler_hints.hpp"
 #include "wavetile/arch/matrix_instruction.hpp"
 #include "wavetile/arch/thread.hpp"
 
@@ -31,7 +32,7 @@ struct SumTile {
         SumTile tile{};
         WAVETILE_UNROLL
         for (int i = 0; i < blocks_down * blocks_across; ++i) {
-            arch::keep_start_apart(tile.blocks[i / blocks_across][i % blocks_across]);
+            detail::arch::keep_start_apart(tile.blocks[i / blocks_across][i % blocks_across]);
         }
         return tile;
     }

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "wavetile/arch/buffer.hpp"
+#include "wavetile/arch/compiler_hints.hpp"
 #include "wavetile/arch/issue_order.hpp"
-#include "wavetile/arch/settled.hpp"
 #include "wavetile/tile/global_matrix.hpp"
 #include "wavetile/tile/register_tile.hpp"
 

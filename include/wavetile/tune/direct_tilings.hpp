@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "wavetile/op/lower_halo.hpp"
+#include "wavetile/op/lower/halo.hpp"
 #include "wavetile/op/operation_traits.hpp"
 #include "wavetile/op/tiling.hpp"
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "wavetile/op/arithmetic.hpp"
+#include "wavetile/op/instance/arithmetic.hpp"
 #include "wavetile/runtime/kept_text.hpp"
 #include "wavetile/runtime/status.hpp"
 

@@ -34,13 +34,14 @@ inline KernelRequest request_for(const std::string& header, const EpilogueText& 
         "#include \"wavetile/arch/entry.hpp\"\n#include \"wavetile/kernel/" + header + ".hpp\"\n";
     if (epilogue.type != "wavetile::Identity" || !epilogue.source.empty()) {
         text +=
-            "#include \"wavetile/kernel/activations.hpp\"\n"
-            "#include \"wavetile/kernel/chain.hpp\"\n" +
+            "#include \"wavetile/kernel/epilogue/activations.hpp\"\n"
+            "#include \"wavetile/kernel/epilogue/chain.hpp\"\n" +
             epilogue.source + '\n';
     }
     text += "static_assert(" + kernel + "::threads == " + std::to_string(entry.threads) + " && " +
             kernel + "::lds_bytes == " + std::to_string(entry.lds_bytes) + " && " +
-            (entry.starts_early ? "" : "!") + "wavetile::arch::starts_early<" + kernel + ">);\n";
+            (entry.starts_early ? "" : "!") + "wavetile::detail::arch::starts_early<" + kernel +
+            ">);\n";
     return {.source = {.text = text, .kernel = kernel}, .entry = entry};
 }
 
@@ -59,12 +60,12 @@ inline KernelRequest gemm_request(const Task& task, const OfferedKernel& kernel)
     switch (kernel.tiling.main_loop) {
         case MainLoop::staged:
             return request(
-                "staged_gemm",
+                "staged/staged_gemm",
                 "StagedGemmOf<wavetile::InstructionFor<" + target + ", " + input +
                     (kernel.tiling.multiply == Multiply::fma ? ", wavetile::Multiply::fma>" : ">"));
-        case MainLoop::halo: return request("halo", "HaloOf<" + target + ", " + input);
-        case MainLoop::depthwise: return request("depthwise", "DepthwiseOf<" + input);
-        default: return request("async_gemm", "AsyncGemmOf<" + input);
+        case MainLoop::halo: return request("direct/halo", "HaloOf<" + target + ", " + input);
+        case MainLoop::depthwise: return request("direct/depthwise", "DepthwiseOf<" + input);
+        default: return request("async/async_gemm", "AsyncGemmOf<" + input);
     }
 }
 
@@ -74,16 +75,14 @@ inline KernelRequest add_parts_request(const OperationRecord& operation) {
                        "wavetile::detail::AddParts<" + spelled_extras(operation) + ">",
                        {.threads = add_parts_threads,
                         .lds_bytes = add_parts_lds_bytes(sum_bytes),
-                        .cluster = 1,
                         .starts_early = true});
 }
 
 /// `kernel` is named up to its last argument, the wave's size. That is 32, as only TMA's kernels
 /// need their tensors repacked.
 inline KernelRequest copy_request(const char* header, const std::string& kernel, int tile_bytes) {
-    return request_for(
-        header, text_of<Identity>(), "wavetile::detail::" + kernel + ", 32>",
-        {.threads = repack_threads, .lds_bytes = tile_bytes, .cluster = 1, .starts_early = true});
+    return request_for(header, text_of<Identity>(), "wavetile::detail::" + kernel + ", 32>",
+                       {.threads = repack_threads, .lds_bytes = tile_bytes, .starts_early = true});
 }
 
 inline std::string spelled_bits(int bytes) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "wavetile/op/elementwise.hpp"
+#include "wavetile/op/layer/elementwise.hpp"
 #include "wavetile/tune/element_kind.hpp"
 #include "wavetile/tune/online_layer_kernels.hpp"
 

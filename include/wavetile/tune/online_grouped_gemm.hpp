@@ -13,7 +13,7 @@
 namespace wavetile {
 
 class OnlineGroupedGemm {
-    using Launcher = detail::GroupLauncher<detail::Extras<Identity, float, float>>;
+    using Launcher = detail::GroupedGemmLauncher<detail::Extras<Identity, float, float>>;
 
 public:
     class Plan {
@@ -29,7 +29,7 @@ public:
                                        static_cast<Long>(problems_.size()));
             }
             const auto item = [&](std::size_t i) {
-                return detail::GroupItem{
+                return detail::GemmGroupItem{
                     problems_[i], {tensors[i].first, tensors[i].second, tensors[i].output}, {}};
             };
             return Launcher::run({&kernel_, 1}, store_table_, device_,
@@ -62,7 +62,9 @@ public:
                                             .input = (*input_kind)->facts,
                                             .output = (*output_kind)->facts,
                                             .epilogue = detail::text_of<Identity>()}};
-        const auto item = [&](std::size_t i) { return detail::GroupItem{.problem = problems[i]}; };
+        const auto item = [&](std::size_t i) {
+            return detail::GemmGroupItem{.problem = problems[i]};
+        };
         const auto needed = Launcher::workspace_bytes({orders, problems.size(), item});
         if (!needed) return needed.status();
         operation.workspace_bytes_ = *needed;
@@ -156,8 +158,8 @@ private:
         const detail::KernelRequest plain = detail::gemm_request({.state = state_}, kernel);
         const detail::GemmInstance& instance = kernel.record.instance;
         detail::KernelRequest request = detail::request_for(
-            "grouped_gemm", state_.operation.epilogue,
-            "wavetile::detail::GroupedKernel<" + plain.source.kernel + ", " +
+            "staged/grouped_gemm", state_.operation.epilogue,
+            "wavetile::detail::GroupedGemmKernel<" + plain.source.kernel + ", " +
                 detail::spelled_extras(state_.operation) + ", " +
                 detail::spelled(instance.a.order) + ", " + detail::spelled(instance.b.order) + ">",
             plain.entry);
@@ -167,9 +169,9 @@ private:
 
     detail::KernelRequest store_table_request() const {
         return detail::request_for(
-            "grouped_gemm", state_.operation.epilogue,
-            "wavetile::detail::StoreGroupTable<" + detail::spelled_extras(state_.operation) + ">",
-            {.threads = detail::store_group_table_threads, .lds_bytes = 0, .cluster = 1});
+            "staged/grouped_gemm", state_.operation.epilogue,
+            "wavetile::detail::StoreGemmGroups<" + detail::spelled_extras(state_.operation) + ">",
+            {.threads = detail::store_gemm_groups_threads, .lds_bytes = 0});
     }
 
     Status load(const detail::KernelRequest& request, detail::KernelEntry& entry) const {

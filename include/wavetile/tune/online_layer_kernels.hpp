@@ -34,10 +34,10 @@ public:
                       const std::string& source = {})
         : source_{.text =
                       "#include \"wavetile/arch/entry.hpp\"\n"
-                      "#include \"wavetile/kernel/layer_kernels.hpp\"\n" +
+                      "#include \"wavetile/kernel/layer/layer_kernels.hpp\"\n" +
                       source + '\n',
                   .kernel = std::string(type)},
-          entry_{.threads = threads, .lds_bytes = lds_bytes, .cluster = 1, .starts_early = true} {
+          entry_{.threads = threads, .lds_bytes = lds_bytes, .starts_early = true} {
         source_.text += "static_assert(" + source_.kernel +
                         "::threads == " + std::to_string(threads) + " && " + source_.kernel +
                         "::lds_bytes == " + std::to_string(lds_bytes) + ");\n";

@@ -41,8 +41,8 @@ namespace detail {
 
 /// What an online operation and its plans share.
 struct OnlineProblem {
-    std::shared_ptr<const Contraction> views;
-    Call call;
+    std::shared_ptr<const Contraction> views{};
+    Call call{};
     OperationRecord operation;
     OnlineTypes types;
     /// The caller's first tensor is the second operand, as in the weight gradient.

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "wavetile/kernel/staged_layout.hpp"
-#include "wavetile/op/make_record.hpp"
-#include "wavetile/op/plan_state.hpp"
-#include "wavetile/op/resolve_tiling.hpp"
+#include "wavetile/kernel/staged/staged_layout.hpp"
+#include "wavetile/op/instance/make_record.hpp"
+#include "wavetile/op/instance/resolve_tiling.hpp"
+#include "wavetile/op/plan/plan_base.hpp"
 #include "wavetile/tune/direct_tilings.hpp"
 #include "wavetile/tune/element_kind.hpp"
 #include "wavetile/tune/tiling_in_name.hpp"
@@ -30,7 +30,7 @@ struct OfferedKernel {
 struct Task {
     PlanState state;
     /// As `PlanState::as_planned` gives it. Whoever made the task keeps its contraction alive.
-    Call call;
+    Call call{};
     Multiply multiply = Multiply::matrix_core;
 
     bool can_compile() const { return state.operation.epilogue.is_whole; }

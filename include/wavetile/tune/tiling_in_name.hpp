@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "wavetile/op/describe.hpp"
+#include "wavetile/op/instance/instance_name.hpp"
 #include "wavetile/op/tiling.hpp"
 
 namespace wavetile::detail {

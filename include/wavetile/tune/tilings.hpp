@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "wavetile/op/default_tilings.hpp"
+#include "wavetile/op/instance/default_tilings.hpp"
 
 namespace wavetile::detail {
 

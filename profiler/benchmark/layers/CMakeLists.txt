@@ -3,7 +3,8 @@ add_executable(wavetile-layer-benchmark EXCLUDE_FROM_ALL layer_cases.cpp main.cp
 target_link_libraries(wavetile-layer-benchmark
   PRIVATE wavetile_net fmt::fmt-header-only nlohmann_json::nlohmann_json)
 set_target_properties(wavetile-layer-benchmark PROPERTIES
-  UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+wavetile_unity_build(wavetile-layer-benchmark)
 # It only launches, and a graph replays what is timed.
 target_compile_options(wavetile-layer-benchmark PRIVATE -O0)
 wavetile_warnings(wavetile-layer-benchmark)
@@ -13,7 +14,7 @@ if(TARGET wavetile_peer)
   target_include_directories(wavetile_layer_peer SYSTEM PRIVATE "${CUDNN_INCLUDE_DIR}")
   target_compile_definitions(wavetile_layer_peer INTERFACE WAVETILE_HAS_LAYER_PEER)
   target_link_libraries(wavetile_layer_peer PRIVATE wavetile_host "${CUDNN_LIBRARY}")
-  set_target_properties(wavetile_layer_peer PROPERTIES UNITY_BUILD ON)
+  wavetile_unity_build(wavetile_layer_peer)
   wavetile_warnings(wavetile_layer_peer)
   target_link_libraries(wavetile-layer-benchmark PRIVATE wavetile_layer_peer)
 endif()

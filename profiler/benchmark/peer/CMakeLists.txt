@@ -18,5 +18,5 @@ add_library(wavetile_peer STATIC
 target_include_directories(wavetile_peer SYSTEM PRIVATE
   "${CUDNN_INCLUDE_DIR}" "${CUBLASLT_INCLUDE_DIR}")
 target_link_libraries(wavetile_peer PRIVATE wavetile_bench "${CUDNN_LIBRARY}" "${CUBLASLT_LIBRARY}")
-set_target_properties(wavetile_peer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+wavetile_unity_build(wavetile_peer)
 wavetile_warnings(wavetile_peer)

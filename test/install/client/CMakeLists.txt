@@ -23,4 +23,4 @@ add_executable(templates_client)
 wavetile_kernel_sources(templates_client templates_client.cpp)
 target_link_libraries(templates_client PRIVATE wavetile::wavetile)
 target_compile_options(templates_client PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers;-Wno-psabi>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>")

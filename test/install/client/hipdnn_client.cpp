@@ -5,6 +5,7 @@
 #include <hipdnn_data_sdk/utilities/Tensor.hpp>
 #include <hipdnn_data_sdk/utilities/Workspace.hpp>
 #include <hipdnn_frontend.hpp>
+#include <stdexcept>
 
 #include "checks.hpp"
 
@@ -130,9 +131,19 @@ void run_plugin(hipdnnHandle_t handle) {
     CHECK(graph.validate().get_message().find("disconnected") != std::string::npos);
 }
 
+bool refuses_a_size_that_overflows() {
+    try {
+        const utilities::Tensor<float> huge({1LL << 32, 1LL << 32});
+    } catch (const std::length_error&) {
+        return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 int main() try {
+    CHECK(refuses_a_size_that_overflows());
     hipdnnHandle_t handle = nullptr;
     CHECK(hipdnnCreate(&handle) == HIPDNN_STATUS_SUCCESS);
     run_convolution<half>(handle, utilities::TensorLayout::NCHW);

@@ -29,7 +29,11 @@ struct Epilogue {
 #endif
 };
 
-wt::Status multiply() {
-    return wt::Gemm<Element, wt::RowMajor, wt::RowMajor, wt::RowMajor, tiling, Epilogue>::run({},
-                                                                                              {});
+wt::Status multiply(wt::Stream stream) {
+    using Gemm = wt::Gemm<Element, wt::RowMajor, wt::RowMajor, wt::RowMajor, tiling, Epilogue>;
+#if defined(STREAM_AS_WORKSPACE)  // this function takes a workspace before the stream
+    return Gemm::plan({})->run({}, stream);
+#else
+    return Gemm::run({}, {}, stream);
+#endif
 }

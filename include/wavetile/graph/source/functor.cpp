@@ -83,7 +83,7 @@ std::string Functor::source() const {
     returned.reserve(kernel_.outputs.size());
     for (const ValueId id : kernel_.outputs) returned.push_back(results.at(id));
 
-    std::string text = "#include \"wavetile/kernel/pointwise_functions.hpp\"\nstruct ";
+    std::string text = "#include \"wavetile/kernel/layer/pointwise_functions.hpp\"\nstruct ";
     text.append(type).append(" {\n");
     if (kernel_.anchor != nullptr) {
         text += "    using Inputs = wavetile::Inputs<" +

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "wavetile/graph/source/step.hpp"
-#include "wavetile/kernel/layer_jobs.hpp"
+#include "wavetile/kernel/layer/layer_jobs.hpp"
 
 namespace wavetile::graph::detail {
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "wavetile/graph/source/product_forms.hpp"
-#include "wavetile/kernel/layer_jobs.hpp"
+#include "wavetile/kernel/layer/layer_jobs.hpp"
 
 namespace wavetile::graph::detail {
 

@@ -3,7 +3,7 @@
 
 #include "wavetile/graph/source/element_types.hpp"
 #include "wavetile/graph/source/functor.hpp"
-#include "wavetile/op/cost_model.hpp"
+#include "wavetile/op/plan/cost_model.hpp"
 #include "wavetile/tune/online_elementwise.hpp"
 
 namespace wavetile::graph::detail {

@@ -1,9 +1,9 @@
 // Reductions and norms, on the library's operations for them.
 #include "wavetile/graph/source/layer_step.hpp"
 #include "wavetile/graph/source/validation.hpp"
-#include "wavetile/op/batch_norm.hpp"
-#include "wavetile/op/layer_norm.hpp"
-#include "wavetile/op/reduce.hpp"
+#include "wavetile/op/layer/batch_norm.hpp"
+#include "wavetile/op/layer/layer_norm.hpp"
+#include "wavetile/op/layer/reduce.hpp"
 #include "wavetile/tune/online_layer_kernels.hpp"
 
 namespace wavetile::graph::detail {

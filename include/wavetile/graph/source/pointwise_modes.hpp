@@ -8,7 +8,7 @@
 namespace wavetile::graph::detail {
 
 /// Its operands are `a`, `b` and `c`, of the type `Real`. It may call what
-/// `kernel/pointwise_functions.hpp` has. For `GEN_INDEX`, `a` is the coordinate.
+/// `kernel/layer/pointwise_functions.hpp` has. For `GEN_INDEX`, `a` is the coordinate.
 std::string formula_of(const Node& node);
 
 /// The same bits, whatever the locale, and infinities and NaNs too.

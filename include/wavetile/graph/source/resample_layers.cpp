@@ -1,8 +1,8 @@
 // Resampling: the library's pooling for the usual 2-D cases, and a plain gather for all the others.
 #include "wavetile/graph/source/element_types.hpp"
 #include "wavetile/graph/source/layer_step.hpp"
-#include "wavetile/kernel/resample_geometry.hpp"
-#include "wavetile/op/pooling.hpp"
+#include "wavetile/kernel/layer/resample_geometry.hpp"
+#include "wavetile/op/layer/pooling.hpp"
 #include "wavetile/tune/online_elementwise.hpp"
 
 namespace wavetile::graph::detail {
@@ -112,13 +112,14 @@ private:
     Layer gather() const {
         const std::string element = std::string("wavetile::") + stored_name(source_.type);
         const char* index = stored_name(winners_ != nullptr ? winners_->type : DataType::INT8);
-        OnlineFunction function{.type = is_forward_ ? "wavetile::detail::Resample<" + element + '>'
-                                                    : "wavetile::detail::ResampleGradient<" +
-                                                          element + ", wavetile::" + index + '>',
-                                .source = "#include \"wavetile/kernel/resample_functions.hpp\"",
-                                .inputs = std::vector<std::string>(4, "ElementOffset"),
-                                .outputs = {stored_name(result_.type)},
-                                .state_bytes = sizeof(ResampleGeometry)};
+        OnlineFunction function{
+            .type = is_forward_ ? "wavetile::detail::Resample<" + element + '>'
+                                : "wavetile::detail::ResampleGradient<" + element +
+                                      ", wavetile::" + index + '>',
+            .source = "#include \"wavetile/kernel/layer/resample_functions.hpp\"",
+            .inputs = std::vector<std::string>(4, "ElementOffset"),
+            .outputs = {stored_name(result_.type)},
+            .state_bytes = sizeof(ResampleGeometry)};
         ElementwiseProblem problem{.outputs = {result_.shape}};
         if (is_forward_ && winners_ != nullptr) {
             function.outputs.emplace_back(index);

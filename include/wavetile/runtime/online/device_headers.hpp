@@ -58,19 +58,24 @@ inline Result<DeviceHeaders> read_device_headers(const fs::path& directory) {
         return refusal("whose headers are not of this program's version, " WAVETILE_VERSION);
     }
 
-    std::vector<Header> files;
+    // The same as script/cmake/Online.cmake embeds.
+    std::vector<std::string> names{"wavetile/device_code.hpp"};
     for (const char* layer : {"core", "tensor", "emulator", "arch", "tile", "kernel"}) {
         const fs::path folder = fs::path("wavetile") / layer;
         std::error_code error;
-        for (fs::directory_iterator next(directory / folder, error), end; !error && next != end;
-             next.increment(error)) {
+        for (fs::recursive_directory_iterator next(directory / folder, error), end;
+             !error && next != end; next.increment(error)) {
             if (next->path().extension() != ".hpp") continue;
-            const std::string name = folder / next->path().filename();
-            auto text = read_file(next->path());
-            if (!text) return refusal("where " + name + " cannot be read");
-            files.push_back({.name = name, .text = *std::move(text)});
+            names.push_back(folder / next->path().lexically_relative(directory / folder));
         }
         if (error) return refusal("where " + folder.string() + " cannot be read");
+    }
+
+    std::vector<Header> files;
+    for (const std::string& name : names) {
+        auto text = read_file(directory / name);
+        if (!text) return refusal("where " + name + " cannot be read");
+        files.push_back({.name = name, .text = *std::move(text)});
     }
     return digested(std::move(files));
 }

@@ -21,7 +21,6 @@
 namespace wavetile::detail::compilation {
 
 namespace fs = std::filesystem;
-using detail::environment;
 
 inline Status failure(const std::string& sentence, StatusCode code = StatusCode::runtime_error) {
     return {code, "{}", kept(sentence)};

@@ -77,10 +77,10 @@ inline Frame frame_for(const Destination& destination) {
     }
 #endif
     const auto instantiation = [](const std::string& global, const std::string& parameter) {
-        return "template " + global + " void wavetile::arch::entry<WavetileOnlineKernel>(" +
+        return "template " + global + " void wavetile::detail::arch::entry<WavetileOnlineKernel>(" +
                parameter + " WavetileOnlineKernel::Arguments);\n";
     };
-    const char* symbol = "_ZN8wavetile4arch5entryI";
+    const char* symbol = "_ZN8wavetile6detail4arch5entryI";
     if (!destination.is_cuda()) {
         return {.opening = {},
                 .closing = instantiation("__attribute__((global))", "const"),

@@ -19,12 +19,12 @@ std::string header_of(const std::string& kernel_type) {
         if (std::isupper(letter) != 0 && !file.empty()) file += '_';
         file += static_cast<char>(std::tolower(letter));
     }
+    const std::string ending = "/" + file + ".hpp";
     const auto& headers = detail::compilation::device_headers();
     check(headers.status());
     for (const auto& header : headers->files) {
-        if (header.name.starts_with("wavetile/kernel/") &&
-            header.name.ends_with("/" + file + ".hpp"))
-            return header.name;
+        const bool is_kernel = header.name.starts_with("wavetile/kernel/");
+        if (is_kernel && header.name.ends_with(ending)) return header.name;
     }
     throw Failure("no header of the library's is named after the kernel " + name);
 }

@@ -19,7 +19,7 @@ double billions_per_second(double amount, const Measurement& measurement) {
 }
 
 int split_factor(const Measurement& measurement) {
-    return max(checked(detail::SolutionName::parse(measurement.solution.c_str())).parts, 1);
+    return max(checked(detail::SolutionName::parse(measurement.solution)).parts, 1);
 }
 
 std::string type_word(const std::string& name) {

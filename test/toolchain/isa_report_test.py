@@ -155,7 +155,9 @@ class Names(unittest.TestCase):
         )
         for each in (kernel, f"wavetile::detail::GroupedGemmKernel<{kernel}, E, (O)0>"):
             self.assertEqual(
-                readable_name(f"void wavetile::detail::arch::entry<{each}>({each}::Arguments)"),
+                readable_name(
+                    f"void wavetile::detail::arch::entry<{each}>({each}::Arguments)"
+                ),
                 "staged_mfma_e4m3_fnuz_to_f32_256x128x64_w4x2_s2_m2k8m4_far",
             )
 
@@ -165,13 +167,18 @@ class Names(unittest.TestCase):
             f"wavetile::detail::DepthwiseOf<float, Extras<F, float, float>, {fields}>"
         )
         self.assertEqual(
-            readable_name(f"void wavetile::detail::arch::entry<{kernel}>({kernel}::Arguments)"),
+            readable_name(
+                f"void wavetile::detail::arch::entry<{kernel}>({kernel}::Arguments)"
+            ),
             "depthwise_fma_f32_2x7x4_t3x5_u2",
         )
 
     def test_shortens_other_names(self) -> None:
         for demangled, name in (
-            ("void wavetile::detail::arch::entry<wavetile::Repack<2>>(X::Arguments)", "Repack"),
+            (
+                "void wavetile::detail::arch::entry<wavetile::Repack<2>>(X::Arguments)",
+                "Repack",
+            ),
             ("void (anonymous namespace)::fill<float>(float*)", "fill"),
             ("mine::scale(Array<float, 2>)", "scale"),
             ("unmangled", "unmangled"),

@@ -194,11 +194,12 @@ TEST_F(Profiler, AStoredTimeIsForOneOfAProblemsRepeats) {
         const std::string text = read_text(file), key = "\"milliseconds\":";
         return std::stod(text.substr(text.find(key) + key.size()));
     };
+    const std::string arguments = log + " --json " + report;
     for (const char* command : {"tune ", "run --sweep "}) {
         std::filesystem::remove(path);
         // The second command recalls what the first has stored.
         for (const char* step : {command, "tune "}) {
-            succeeding(step + log + " --json " + report);
+            succeeding(step + arguments);
             EXPECT_NEAR(milliseconds_in(report) / milliseconds_in(path), 16, 0.01) << step;
         }
     }

@@ -66,8 +66,7 @@ struct Offer {
 
     static Result<Offer> named(const Task& task, const std::string& solution,
                                const PlanOptions& options) {
-        // A refusal quotes the name, and may outlive the caller's text.
-        const auto name = SolutionName::parse(kept(solution));
+        const auto name = SolutionName::parse(solution);
         if (!name) return name.status();
         return named(task, *name, options);
     }

@@ -35,6 +35,15 @@ TEST(CacheDirectory, FollowsTheFirstVariableThatIsSet) {
     EXPECT_EQ(cache_directory().string(), "/w");
 }
 
+TEST(Environment, IsUnseenByAPrivilegedProcess) {
+    const ScopedVariable chosen("WAVETILE_CACHE_DIR", "/w");
+    // This style starts the program afresh, and a group that is not its user's makes it privileged.
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    if (setegid(getgid() + 1) != 0) GTEST_SKIP() << "only root can take another group";
+    EXPECT_EXIT(std::_Exit(cache_directory().empty() ? 0 : 1), testing::ExitedWithCode(0), "");
+    EXPECT_EQ(setegid(getgid()), 0);
+}
+
 struct KeyParts {
     std::string text = "text";
     std::vector<std::string> flags{"-DA", "-DB"};

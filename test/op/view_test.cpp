@@ -99,6 +99,13 @@ TEST(View, AUsersTransformAndASwizzledOutputRunInTheStockKernel) {
     mismatched.b = packed(filters, 71);
     EXPECT_TRUE(fails_with(ViewGemm<Types<f16, f32>>::run(mismatched, {}),
                            StatusCode::invalid_argument, "a and b disagree on k: 72 against 71"));
+
+    // The view's own lengths are as they were: only the tensor under it is too long.
+    auto far = problem;
+    far.a.below.below.below = packed(Long{1} << 31, channels);
+    EXPECT_TRUE(fails_with(ViewGemm<Types<f16, f32>>::run(far, {}), StatusCode::unsupported,
+                           "a does not fold, so no dimension along its chain may exceed "
+                           "2147483647, but one is 2147483648"));
 }
 
 TEST(ConvTranspose, ScattersEachInputOverTheFilter) {

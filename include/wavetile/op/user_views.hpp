@@ -59,6 +59,27 @@ constexpr OperandTraits view_traits() {
     return traits;
 }
 
+/// The longest dimension of a view, or of any descriptor under it.
+template <class View>
+constexpr Long longest_dimension(const View& view) {
+    Long longest = 0;
+    for (const Long length : lengths(view)) longest = max(longest, length);
+    if constexpr (requires { lengths(view.below); }) {
+        longest = max(longest, longest_dimension(view.below));
+    }
+    return longest;
+}
+
+/// The kernel follows a view that does not fold with `int` indices.
+template <class View>
+Status check_index_range(const char* name, const View& view) {
+    const Long longest = longest_dimension(view);
+    if (AffineDescriptor<View> || longest <= int_max) return {};
+    return Status::unsupported(
+        "{} does not fold, so no dimension along its chain may exceed {}, but one is {}", name,
+        int_max, longest);
+}
+
 template <class A, class B, class D>
 struct ViewKind {
     static constexpr bool folds = AffineDescriptor<A> && AffineDescriptor<B> && AffineDescriptor<D>;
@@ -107,7 +128,8 @@ public:
         return matrix;
     }
 
-    Status validate(bool can_be_cut) const {
+protected:
+    Status validate_lengths(bool can_be_cut) const {
         for (int role = 0; role < 3; ++role) {
             FirstFailure check;
             for (const AffineSide& side : matrices_[role].sides) {
@@ -139,7 +161,6 @@ public:
             sides[1], sides[2]);
     }
 
-protected:
     explicit FoldedViews(const Array<AffineMatrix, 3>& matrices) : matrices_(matrices) {
         for (AffineMatrix& matrix : matrices_) {
             if (matrix.sides[batch_side].count == 0) {
@@ -166,6 +187,13 @@ public:
     explicit UserViews(const ViewProblem<A, B, D>& problem)
         : FoldedViews({matrix_of(problem.a), matrix_of(problem.b), matrix_of(problem.d)}),
           problem_(problem) {}
+
+    Status validate() const {
+        WAVETILE_TRY(validate_lengths(ViewKind<A, B, D>::folds));
+        WAVETILE_TRY(check_index_range("a", problem_.a));
+        WAVETILE_TRY(check_index_range("b", problem_.b));
+        return check_index_range("d", problem_.d);
+    }
 
     template <class Extras>
     Extras extras(const typename Extras::Functor& functor) const {

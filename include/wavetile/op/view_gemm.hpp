@@ -39,7 +39,7 @@ public:
     static Status run(const ViewProblem<A, B, D>& problem, const Tensors& tensors,
                       Stream stream = nullptr) {
         const detail::UserViews views(problem);
-        WAVETILE_TRY(views.validate(detail::ViewKind<A, B, D>::folds));
+        WAVETILE_TRY(views.validate());
         return detail::run<Recipe<A, B, D>>(views, tensors, stream);
     }
 
@@ -48,7 +48,7 @@ public:
     static Result<Plan<A, B, D>> plan(const ViewProblem<A, B, D>& problem,
                                       const PlanOptions& options = {}) {
         const detail::UserViews views(problem);
-        WAVETILE_TRY(views.validate(detail::ViewKind<A, B, D>::folds));
+        WAVETILE_TRY(views.validate());
         return detail::make_plan<Recipe<A, B, D>, Tensors>(views, {}, options);
     }
 };

@@ -6,9 +6,10 @@
 
 namespace wavetile::detail {
 
-/// A variable that is not set reads as an empty one.
+/// A variable that is not set reads as an empty one. So does every one in a privileged process,
+/// since they name code to run and files to write.
 inline std::string environment(const char* name) {
-    const char* value = std::getenv(name);
+    const char* value = secure_getenv(name);
     return value != nullptr ? value : "";
 }
 

@@ -43,7 +43,7 @@ public:
         const auto work = [&] {
             for (auto i = next++; i < distinct.size() && Deadline::clock::now() < deadline;
                  i = next++) {
-                distinct[i].second->compile(*distinct[i].first, target);
+                distinct[i].second->compile(*distinct[i].first);
             }
         };
         const std::size_t cores = max(std::thread::hardware_concurrency(), 1U);
@@ -59,7 +59,7 @@ public:
     Result<KernelEntry> load(const KernelRequest& request, Target target,
                              std::vector<Compilation>& log) {
         Slot& slot = slot_of(request, target);
-        slot.compile(request, target);
+        slot.compile(request);
         if (!slot.status) return slot.status;
         const auto handle = online::load(slot.compiled);
         if (!handle) return handle.status();
@@ -85,13 +85,14 @@ private:
         std::once_flag once;
         std::atomic<bool> is_done = false;
         std::atomic<bool> was_reported = false;
+        compilation::Destination destination{};
         Status status;
         online::CompiledKernel compiled;
         PreparedDevices prepared_devices;
 
-        void compile(const KernelRequest& request, Target target) {
+        void compile(const KernelRequest& request) {
             std::call_once(once, [&] {
-                auto result = online::compile(request.source, target);
+                auto result = compilation::compile_for(destination, request.source);
                 status = result.status();
                 if (result) compiled = *std::move(result);
                 is_done = true;
@@ -100,14 +101,19 @@ private:
     };
     using RecordKey = std::tuple<const void*, bool, std::string>;
 
+    /// For the current device: GPUs that count as one target may each need their own code.
     Slot& slot_of(const KernelRequest& request, Target target) {
+        const auto destination = compilation::destination_of(target, online::Runner::this_program);
         const std::lock_guard lock(guard_);
-        return slots_[{target, request.source.text}];
+        const auto [found, is_new] =
+            slots_.try_emplace({destination.architecture, request.source.text});
+        if (is_new) found->second.destination = destination;
+        return found->second;
     }
 
     std::mutex guard_;
-    /// The text names the kernel too.
-    SortedMap<std::pair<Target, std::string>, Slot> slots_;
+    /// By architecture and text, which names the kernel too.
+    SortedMap<std::pair<std::string, std::string>, Slot> slots_;
     SortedMap<RecordKey, KernelRecord> records_;
 };
 

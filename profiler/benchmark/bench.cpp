@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "benchmark/copy_rate.hpp"
+#include "benchmark/empty_launch.hpp"
+#include "benchmark/host_time.hpp"
 #include "benchmark/stopwatch.hpp"
 #include "benchmark/verifier.hpp"
 #include "host/command_line.hpp"
@@ -88,14 +90,15 @@ void Bench::run_race(const Problem& problem, const std::vector<Entrant>& entrant
     for (std::size_t i = 0; i < entrants.size(); ++i) *entrants[i].milliseconds = medians[i];
 }
 
-void Bench::time_host(const std::vector<Entrant>& entrants) const {
-    // One length for all problems, so that the start of a burst weighs the same in each. A burst
-    // must not fill the launch queue, or the host would wait for the device.
-    const int burst = device_.is_emulated ? 1 : 16;
-    for (const Entrant& entrant : entrants) {
-        if (entrant.host_microseconds == nullptr) continue;
-        *entrant.host_microseconds = host_microseconds_of(entrant.call, burst, stream());
-    }
+void Bench::time_host(std::vector<Entrant> entrants, Outcome& outcome) const {
+    std::erase_if(entrants, [](const Entrant& one) { return one.host_microseconds == nullptr; });
+    std::vector<Call> calls(entrants.size());
+    std::ranges::transform(entrants, calls.begin(), &Entrant::call);
+    calls.emplace_back([this] { check(launch_empty_kernel(stream())); });
+    const std::vector<double> medians =
+        host_microseconds_of(calls, options_.seconds_per_problem, device_, stream());
+    for (std::size_t i = 0; i < entrants.size(); ++i) *entrants[i].host_microseconds = medians[i];
+    outcome.empty_host_microseconds = medians.back();
 }
 
 void Bench::fill_in(Outcome& outcome, const Problem& problem, WallTime& wall) {
@@ -147,7 +150,7 @@ void Bench::fill_in(Outcome& outcome, const Problem& problem, WallTime& wall) {
 
     charged_to(wall.race, [&] {
         run_race(problem, entrants);
-        time_host(entrants);
+        time_host(entrants, outcome);
     });
     if (!is_untuned_different) outcome.untuned_milliseconds = outcome.milliseconds;
     outcome.teraflops = problem.flops() / 1e9 / outcome.milliseconds;

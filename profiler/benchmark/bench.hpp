@@ -46,7 +46,7 @@ private:
     double floor_milliseconds(const Problem& problem) const;
     void fill_in(Outcome& outcome, const Problem& problem, WallTime& wall);
     void run_race(const Problem& problem, const std::vector<Entrant>& entrants) const;
-    void time_host(const std::vector<Entrant>& entrants) const;
+    void time_host(std::vector<Entrant> entrants, Outcome& outcome) const;
 
     BenchmarkOptions options_;
     Device device_;

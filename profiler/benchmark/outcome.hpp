@@ -30,6 +30,8 @@ struct Outcome {
     double teraflops = not_measured;
     double host_microseconds = not_measured;
     double peer_host_microseconds = not_measured;
+    /// For launching a kernel that does nothing, in turn with those two.
+    double empty_host_microseconds = not_measured;
     double launches = not_measured;
     std::string solution;
     std::string chosen_by;

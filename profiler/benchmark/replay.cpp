@@ -37,18 +37,6 @@ double milliseconds_of(const Call& call, Stream stream) {
     return checked(wavetile::detail::Replay::milliseconds_of(queue_of(call, 1), stream));
 }
 
-double host_microseconds_of(const Call& call, int calls, Stream stream) {
-    constexpr int bursts = 5;
-    std::vector<double> times(bursts);
-    for (double& time : times) {
-        const Stopwatch watch;
-        for (int i = 0; i < calls; ++i) call();
-        time = watch.seconds() * 1e6 / calls;
-        check(synchronize(stream));
-    }
-    return median(times);
-}
-
 int calls_to_fill_replay(double milliseconds) {
     constexpr double replay_milliseconds = 2;
     return static_cast<int>(std::clamp(std::ceil(replay_milliseconds / milliseconds), 2.0, 100.0));

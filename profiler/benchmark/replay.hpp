@@ -16,9 +16,6 @@ double median(std::vector<double> values);
 /// The time on the device of one call, with any wait for the host.
 double milliseconds_of(const Call& call, Stream stream);
 
-/// The host's time for one call that is not captured: the median of a few bursts of `calls`.
-double host_microseconds_of(const Call& call, int calls, Stream stream);
-
 /// How many calls of this length make the cost of starting a replay negligible.
 int calls_to_fill_replay(double milliseconds);
 

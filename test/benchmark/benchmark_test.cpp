@@ -2,9 +2,12 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <chrono>
 #include <map>
+#include <thread>
 
 #include "benchmark/csv_file.hpp"
+#include "benchmark/host_time.hpp"
 #include "benchmark/replay.hpp"
 #include "benchmark/stopwatch.hpp"
 #include "benchmark/summary.hpp"
@@ -63,7 +66,8 @@ TEST_F(BenchmarkProgram, ReportsAFailureAndGoesOn) {
     EXPECT_EQ(table[1].at("peer_ms"), "");
     EXPECT_EQ(table[1].at("peer_host_us"), "");
     ASSERT_NE(table[1].at("solution"), "");
-    for (const char* figure : {"ms", "untuned_ms", "floor_ms", "host_us", "launches"}) {
+    for (const char* figure :
+         {"ms", "untuned_ms", "floor_ms", "host_us", "empty_host_us", "launches"}) {
         EXPECT_GT(std::stod(table[1][figure]), 0) << figure;
     }
     EXPECT_THAT(run.out, HasSubstr(table[1]["solution"]));
@@ -144,6 +148,25 @@ TEST(BenchmarkRace, RestsBeforeEachTurnAndLeavesThatOutOfTheTimes) {
                        {.warm_up_rounds = 0, .least_rounds = 3, .rest_seconds = 0.1});
     EXPECT_GE(watch.seconds(), 0.3);
     EXPECT_LT(milliseconds.at(0), 100);
+}
+
+TEST(BenchmarkHostTime, CountsASlowCallButNotASlowStart) {
+    using namespace std::chrono_literals;
+    int earlier_calls = 0;
+    const profiler::Call slow_at_first = [&] {
+        if (earlier_calls++ < 2) std::this_thread::sleep_for(50ms);
+    };
+    const profiler::Call slow = [] { std::this_thread::sleep_for(1ms); };
+    EXPECT_THAT(
+        profiler::host_microseconds_of({slow_at_first, slow}, 0, *current_device(), nullptr),
+        ElementsAre(testing::Lt(1000), testing::Ge(1000)));
+}
+
+TEST(BenchmarkHostTime, SpreadsItsCallsOverTheGivenTime) {
+    const Device device = *current_device();
+    const profiler::Stopwatch watch;
+    profiler::host_microseconds_of({[] {}}, 0.05, device, nullptr);
+    EXPECT_GE(watch.seconds(), 0.05);
 }
 
 TEST(BenchmarkVerifier, FindsWrongAndUnwrittenOutputs) {

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "benchmark/graph/by_hand.hpp"
+#include "benchmark/host_time.hpp"
 #include "benchmark/square_layer.hpp"
 #include "host/failure.hpp"
 #include "host/tensors.hpp"
@@ -106,7 +107,8 @@ private:
         for (const graph::KernelSummary& kernel : plan.kernels) launches += kernel.launches;
         call();
         const double microseconds =
-            host_microseconds_of(call, device_.is_emulated ? 1 : 50, stream_.get());
+            host_microseconds_of({call}, device_.is_emulated ? 0.0 : 0.1, device_, stream_.get())
+                .front();
         std::printf("%s: %d launches, %.2f us of the host's time for each\n", name, launches,
                     microseconds / launches);
     }

@@ -1,7 +1,9 @@
 // Solutions, online instances, the tuner and stored results, through the library's interface.
 #include "wavetile/tune.hpp"
 
+#include <array>
 #include <cmath>
+#include <memory>
 #include <numbers>
 #include <set>
 #include <thread>
@@ -384,6 +386,41 @@ TEST_F(Tuning, AFastWrongCandidateLosesAndASlowOneIsDropped) {
     EXPECT_EQ(short_by_one.outcome, Outcome::wrong);
     EXPECT_EQ(slow.outcome, Outcome::dropped);
     EXPECT_EQ(broken.outcome, Outcome::failed);
+}
+
+/// The winner among ten candidates that only wait. All take about as long on their first run. After
+/// that the favourite, number 0, is the slowest until the final, and number 7 the fastest.
+Long winner_if_favourites_final_takes(int final_milliseconds) {
+    const detail::MatrixViews views(odd, orders);
+    auto tensors = require(detail::ScratchTensors::make(views.tensors(), detail::element_kind<f16>,
+                                                        detail::element_kind<f16>, 0));
+    const auto waiting = [](const auto& milliseconds_of_run) -> detail::Contestant {
+        return [=, runs = std::make_shared<int>()](const Array<const void*, 3>&, Stream) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds_of_run((*runs)++)));
+            return Status{};
+        };
+    };
+    // The first run, and then the samples in heats of nine and of five.
+    constexpr int runs_before_final = 1 + 3 + 5;
+    detail::Contest contest(tensors, nullptr, /*is_emulated=*/true);
+    std::array<TuningTrial, 10> trials;
+    contest.enter(trials[0], waiting([=](int run) {
+                      if (run == 0) return 260;
+                      return run < runs_before_final ? 30 : final_milliseconds;
+                  }));
+    for (int i = 1; i < std::ssize(trials); ++i) {
+        const int first = i == 7 ? 240 : 250;
+        const int later = i == 7 ? 10 : 20;
+        contest.enter(trials.at(i), waiting([=](int run) { return run == 0 ? first : later; }));
+    }
+    require(contest.rerun_leaders());
+    return require(contest.winner(waiting([](int /*run*/) { return 0; }))) - trials.data();
+}
+
+TEST_F(Tuning, TheFavouriteHasAByeToTheFinalAndNoFurther) {
+    if (!device().is_emulated) GTEST_SKIP() << "a GPU's replays leave out the host's delays";
+    EXPECT_EQ(winner_if_favourites_final_takes(1), 0);
+    EXPECT_EQ(winner_if_favourites_final_takes(30), 7);
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ public:
 
     bool has_entrants() const { return !entrants_.empty(); }
 
-    /// `trial` must stay where it is until the winner is known.
+    /// The favourite goes first. `trial` must stay where it is until the winner is known.
     void enter(TuningTrial& trial, const Contestant& run) {
         const Status status = time(trial, run);
         if (status) {
@@ -59,34 +59,28 @@ public:
     }
 
     /// A GPU's clock moves by a fifth while the candidates take their turns. So the leaders race
-    /// again, with no pause, and the slower half drops out after each heat.
+    /// again, with no pause. The first has a bye to the final, and of the others the slower half
+    /// drops out after each heat.
     Status rerun_leaders() {
-        sort_entrants();
-        constexpr std::size_t most_leaders = 8;
-        constexpr double leading_ratio = 1.25;
-        constexpr int samples_per_heat = 24;
-        struct Leader {
-            Entrant entrant;
-            Timing timing;
-        };
+        if (entrants_.empty()) return {};
+        put_leaders_first();
+        constexpr std::size_t most_leaders = 9;
+        constexpr Long finalists = 3;
         std::vector<Leader> leaders;
         for (const Entrant& entrant : entrants_) {
-            const bool is_far_behind = entrant.trial->milliseconds > leading_ratio * fastest_;
-            if (leaders.size() == most_leaders || is_far_behind) break;
+            if (leaders.size() == most_leaders || is_far_behind(entrant)) break;
             auto timing = timing_of(entrant.run, entrant.trial->milliseconds);
             if (!timing) return timing.status();
             leaders.push_back({entrant, *std::move(timing)});
         }
-        for (auto count = std::ssize(leaders); count > 1; count = ceil_div<Long>(count, 2)) {
-            const auto heat = std::span(leaders).first(count);
-            for (auto& [entrant, timing] : heat) timing.samples.clear();
-            for (int i = 0; i < round_up<Long>(samples_per_heat, count); ++i) {
-                WAVETILE_TRY(heat[i % count].timing.sample());
-            }
-            for (auto& [entrant, timing] : heat) entrant.trial->milliseconds = timing.median();
-            std::ranges::sort(heat, {},
-                              [](const Leader& leader) { return time_of(leader.entrant); });
+        const auto by_time = [](const Leader& leader) { return time_of(leader.entrant); };
+        std::span<Leader> heat = leaders;
+        for (; std::ssize(heat) > finalists; heat = heat.first(1 + heat.size() / 2)) {
+            WAVETILE_TRY(run_heat(heat));
+            std::ranges::sort(heat.subspan(1), {}, by_time);
         }
+        if (heat.size() > 1) WAVETILE_TRY(run_heat(heat));
+        std::ranges::sort(heat, {}, by_time);
         for (std::size_t i = 0; i < leaders.size(); ++i) entrants_[i] = leaders[i].entrant;
         return {};
     }
@@ -131,6 +125,36 @@ private:
             return samples[samples.size() / 2];
         }
     };
+
+    struct Leader {
+        Entrant entrant;
+        Timing timing;
+    };
+
+    static Status run_heat(std::span<Leader> heat) {
+        constexpr Long samples_per_heat = 24;
+        const Long count = std::ssize(heat);
+        for (auto& [entrant, timing] : heat) timing.samples.clear();
+        for (Long i = 0; i < round_up(samples_per_heat, count); ++i) {
+            WAVETILE_TRY(heat[i % count].timing.sample());
+        }
+        for (auto& [entrant, timing] : heat) entrant.trial->milliseconds = timing.median();
+        return {};
+    }
+
+    bool is_far_behind(const Entrant& entrant) const {
+        constexpr double leading_ratio = 1.25;
+        return time_of(entrant) > leading_ratio * fastest_;
+    }
+
+    /// The favourite leads unless it is far behind. It was timed when earlier work may have left
+    /// the clock low, and a dozen slower candidates can then seem to beat it.
+    void put_leaders_first() {
+        const TuningTrial* first_entered = entrants_.front().trial;
+        sort_entrants();
+        const auto favourite = std::ranges::find(entrants_, first_entered, &Entrant::trial);
+        if (!is_far_behind(*favourite)) std::rotate(entrants_.begin(), favourite, favourite + 1);
+    }
 
     /// Enough runs, on one copy of the tensors after another, to fill a replay.
     Result<Timing> timing_of(const Contestant& run, double milliseconds) const {

@@ -90,15 +90,13 @@ void Bench::run_race(const Problem& problem, const std::vector<Entrant>& entrant
     for (std::size_t i = 0; i < entrants.size(); ++i) *entrants[i].milliseconds = medians[i];
 }
 
-void Bench::time_host(std::vector<Entrant> entrants, Outcome& outcome) const {
+void Bench::time_host(std::vector<Entrant> entrants) const {
     std::erase_if(entrants, [](const Entrant& one) { return one.host_microseconds == nullptr; });
     std::vector<Call> calls(entrants.size());
     std::ranges::transform(entrants, calls.begin(), &Entrant::call);
-    calls.emplace_back([this] { check(launch_empty_kernel(stream())); });
     const std::vector<double> medians =
         host_microseconds_of(calls, options_.seconds_per_problem, device_, stream());
     for (std::size_t i = 0; i < entrants.size(); ++i) *entrants[i].host_microseconds = medians[i];
-    outcome.empty_host_microseconds = medians.back();
 }
 
 void Bench::fill_in(Outcome& outcome, const Problem& problem, WallTime& wall) {
@@ -150,7 +148,10 @@ void Bench::fill_in(Outcome& outcome, const Problem& problem, WallTime& wall) {
 
     charged_to(wall.race, [&] {
         run_race(problem, entrants);
-        time_host(entrants, outcome);
+        entrants.push_back({.call = [this] { check(launch_empty_kernel(stream())); },
+                            .milliseconds = nullptr,
+                            .host_microseconds = &outcome.empty_host_microseconds});
+        time_host(entrants);
     });
     if (!is_untuned_different) outcome.untuned_milliseconds = outcome.milliseconds;
     outcome.teraflops = problem.flops() / 1e9 / outcome.milliseconds;

@@ -34,7 +34,7 @@ public:
 private:
     struct Entrant {
         Call call;
-        /// Where its median time goes.
+        /// Where its median time goes, if it races.
         double* milliseconds;
         /// Where the host's time for a call goes. Null if that is not wanted.
         double* host_microseconds;
@@ -46,7 +46,7 @@ private:
     double floor_milliseconds(const Problem& problem) const;
     void fill_in(Outcome& outcome, const Problem& problem, WallTime& wall);
     void run_race(const Problem& problem, const std::vector<Entrant>& entrants) const;
-    void time_host(std::vector<Entrant> entrants, Outcome& outcome) const;
+    void time_host(std::vector<Entrant> entrants) const;
 
     BenchmarkOptions options_;
     Device device_;

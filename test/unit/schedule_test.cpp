@@ -62,6 +62,41 @@ TEST(Schedule, CoversEveryStepOnce) {
     }
 }
 
+/// Which steps the workers take at each moment, if all are equally fast.
+std::vector<std::set<int>> steps_by_moment(const Schedule& schedule) {
+    std::vector<std::set<int>> moments(schedule.share_steps.divisor);
+    std::set<std::pair<int, int>> taken;
+    for (int worker = 0; worker < schedule.shares; ++worker) {
+        int moment = 0;
+        for (int item = worker; item < schedule.items(); item += schedule.shares) {
+            const Work work = schedule.work(item);
+            for (int turn = work.first_step; turn < work.end_step; ++turn) {
+                const int step = schedule.rotated(work, turn);
+                EXPECT_TRUE(is_within(step, schedule.steps));
+                taken.emplace(work.tile.row, step);
+                moments.at(moment++).insert(step);
+            }
+        }
+    }
+    EXPECT_EQ(std::ssize(taken), Long{schedule.shared_tiles} * schedule.steps);
+    return moments;
+}
+
+TEST(Schedule, KeepsStreamKsWorkersInStep) {
+    constexpr int workers = 66;
+    for (int tiles = 1; tiles < workers; ++tiles) {
+        for (const int steps : {7, 98, 784}) {
+            SCOPED_TRACE(testing::Message() << tiles << " tiles of " << steps << " steps");
+            const Schedule schedule = detail::with_stream_k(
+                detail::make_schedule({.m = 1, .n = 1, .k = 1}, {1, tiles, 1, steps}), workers);
+            const int whole_shares_per_tile = steps / schedule.share_steps.divisor;
+            for (const std::set<int>& at_once : steps_by_moment(schedule)) {
+                ASSERT_LE(std::ssize(at_once), whole_shares_per_tile + 2);
+            }
+        }
+    }
+}
+
 /// Each die's items, in the order in which it is dealt their blocks.
 std::vector<std::vector<int>> items_by_die(Target target, int compute_units, int dies, int blocks) {
     const auto order = detail::make_die_order({.demand = {.resident_blocks = 2}}, blocks,

@@ -19,6 +19,8 @@ struct Work {
     int end_step;
     /// Where the partial sums go in the workspace, or -1 if the reduction is whole.
     int slot;
+    /// The same for all items of a tile. See `Schedule::rotated`.
+    int rotation = 0;
 
     WAVETILE_HOST_DEVICE constexpr bool is_empty() const {
         return slot >= 0 && end_step <= first_step;
@@ -30,7 +32,8 @@ struct Work {
         return {.tile = tile,
                 .first_step = min(first_step + index * steps, end_step),
                 .end_step = min(first_step + (index + 1) * steps, end_step),
-                .slot = slot};
+                .slot = slot,
+                .rotation = rotation};
     }
 };
 
@@ -121,10 +124,21 @@ struct Schedule {
             result.end_step =
                 shared_tile < shared_tiles ? min(within_tile + share_steps.divisor, steps) : 0;
             result.slot = slot_of(share, shared_tile);
+            int tile_start = shared_tile * tile_pitch.divisor;
+            result.rotation = share_steps.split_off(tile_start);
             tile = whole_tiles + shared_tile;
         }
         result.tile = order.position(tile);
         return result;
+    }
+
+    /// Stream-K's shares start at a different step in each tile, so its workers would seldom read
+    /// the same operands at the same time, and would miss the cache. A tile's steps may be taken in
+    /// any order. Rotated, they put all workers a whole number of shares apart, and so many on the
+    /// same step.
+    WAVETILE_HOST_DEVICE constexpr int rotated(const Work& work, int step) const {
+        step += work.rotation;
+        return step < steps ? step : step - steps;
     }
 
     /// A shared tile's slots are consecutive.

@@ -134,9 +134,10 @@ private:
         // Once even with no steps, since the epilogue's input must wait for earlier launches too.
         WAVETILE_NO_UNROLL
         for (int first = work.first_step; first < max(work.end_step, 1); first += arch::warp_size) {
-            const BoxCoordinates depth = map.sides[column_side].move(
-                map.origin,
-                job.step_order(first + arch::lane_index<arch::warp_size>()) * instance.k);
+            const int step =
+                job.schedule.rotated(work, first + arch::lane_index<arch::warp_size>());
+            const BoxCoordinates depth =
+                map.sides[column_side].move(map.origin, job.step_order(step) * instance.k);
             const BoxCoordinates start = map.sides[batch_side].move(depth, work.tile.batch);
             Array<BoxCoordinates, boxes> at{};
             WAVETILE_UNROLL

@@ -29,6 +29,9 @@ struct AddParts {
 
 private:
     using Sum = typename Extras::Sum;
+    /// What a lane adds up at a time: `width` adjacent columns of `output_vector / width` lines.
+    /// The kernel is short, so it is as slow as its longest chain of loads.
+    using Sums = Vector<Sum, output_vector>;
 
     template <int width>
     WAVETILE_DEVICE static void add(const AddPartsJob& job, const Extras& extras, Byte* lds) {
@@ -56,59 +59,95 @@ private:
 
         begin_in_order();
         WAVETILE_NO_UNROLL
-        for (int line = first_line; line < first_line + job.lines_per_lane; ++line) {
-            Vector<Sum, width> total{};
+        for (int line = first_line; line < first_line + job.lines_per_lane;
+             line += output_vector / width) {
+            Sums total{};
             if (line < lines) {
-                total = add_slots<width>(job, line * job.tile_columns + column, first_slot,
-                                         last_slot, teams);
+                total = add_slots<width>(job, line * job.tile_columns + column, lines - line,
+                                         {.first = first_slot, .last = last_slot, .step = teams});
             }
             if (teams > 1) add_teams(total, reinterpret_cast<Sum*>(lds), vectors);
-            if (line < lines && team == 0) writer.write(tile_start + line, [&] { return total; });
+            if (line < lines && team == 0) write(writer, total, tile_start + line, lines - line);
         }
     }
 
+    struct Slots {
+        int first;
+        int last;
+        int step;
+    };
+
     template <int width>
-    WAVETILE_DEVICE static Vector<Sum, width> add_slots(const AddPartsJob& job, int offset,
-                                                        int first, int last, int step) {
-        // The kernel is short, so it is as slow as its longest chain of loads.
-        constexpr int loads_in_flight = 4;
+    WAVETILE_DEVICE static Sums add_slots(const AddPartsJob& job, int offset, int lines_left,
+                                          const Slots& slots) {
+        constexpr int slots_in_flight = 4;
         const Long slot_size = Long{job.tile_lines} * job.tile_columns;
         const Sum* part = arch::offset_by(static_cast<const Sum*>(job.output.partial_sums),
-                                          offset + first * slot_size);
-        Vector<Sum, width> total{};
+                                          offset + slots.first * slot_size);
+        Sums total{};
         WAVETILE_NO_UNROLL
-        for (; first <= last; first += loads_in_flight * step) {
-            Array<Vector<Sum, width>, loads_in_flight> loaded{};
+        for (int first = slots.first; first <= slots.last; first += slots_in_flight * slots.step) {
+            Array<Sums, slots_in_flight> loaded{};
             WAVETILE_UNROLL
-            for (int i = 0; i < loads_in_flight;
-                 ++i, part = arch::offset_by(part, step * slot_size)) {
-                if (first + i * step <= last) {
-                    loaded[i] = arch::load<arch::Space::global, width>(part);
+            for (int i = 0; i < slots_in_flight;
+                 ++i, part = arch::offset_by(part, slots.step * slot_size)) {
+                if (first + i * slots.step <= slots.last) {
+                    loaded[i] = read<width>(part, job.tile_columns, lines_left);
                 }
             }
             WAVETILE_UNROLL
-            for (int i = 0; i < loads_in_flight; ++i) add_to(total, loaded[i]);
+            for (int i = 0; i < slots_in_flight; ++i) add_to(total, loaded[i]);
         }
         return total;
     }
 
-    /// Leaves the whole in the first `vectors` lanes.
     template <int width>
-    WAVETILE_DEVICE static void add_teams(Vector<Sum, width>& total, Sum* lds, int vectors) {
-        const int thread = arch::thread_index();
-        arch::store<arch::Space::lds>(lds + thread * width, total);
-        arch::block_barrier();
-        if (thread >= vectors) return;
-        WAVETILE_NO_UNROLL
-        for (int other = thread + vectors; other < threads; other += vectors) {
-            add_to(total, arch::load<arch::Space::lds, width>(lds + other * width));
+    WAVETILE_DEVICE static Sums read(const Sum* first, int pitch, int lines_left) {
+        if constexpr (width == output_vector) {
+            return arch::load<arch::Space::global, width>(first);
+        } else {
+            Sums sums{};
+            WAVETILE_UNROLL
+            for (int i = 0; i < output_vector; ++i, first = arch::offset_by(first, pitch)) {
+                if (i < lines_left) sums.set(i, arch::load<arch::Space::global, 1>(first).get(0));
+            }
+            return sums;
         }
     }
 
     template <int width>
-    WAVETILE_DEVICE static void add_to(Vector<Sum, width>& total, const Vector<Sum, width>& part) {
+    WAVETILE_DEVICE static void write(const ColumnWriter<width, any_shape, Extras>& writer,
+                                      Sums sums, int line, int lines_left) {
+        if constexpr (width == output_vector) {
+            writer.write(line, [&] { return sums; });
+        } else {
+            // The sums move up, since registers cannot be indexed, and the epilogue is long.
+            WAVETILE_NO_UNROLL
+            for (int i = 0; i < min<int>(lines_left, output_vector); ++i) {
+                writer.write(line + i, [&] { return bit_cast<Vector<Sum, 1>>(sums.get(0)); });
+                WAVETILE_UNROLL
+                for (int j = 1; j < output_vector; ++j) sums.set(j - 1, sums.get(j));
+            }
+        }
+    }
+
+    /// Leaves the whole in the first `vectors` lanes.
+    WAVETILE_DEVICE static void add_teams(Sums& total, Sum* lds, int vectors) {
+        const int thread = arch::thread_index();
+        arch::store<arch::Space::lds>(lds + thread * output_vector, total);
+        arch::block_barrier();
+        if (thread >= vectors) return;
+        WAVETILE_NO_UNROLL
+        for (int other = thread + vectors; other < threads; other += vectors) {
+            add_to(total, arch::load<arch::Space::lds, output_vector>(lds + other * output_vector));
+        }
+    }
+
+    WAVETILE_DEVICE static void add_to(Sums& total, const Sums& part) {
         WAVETILE_UNROLL
-        for (int i = 0; i < width; ++i) total.set(i, add_wrapping(total.get(i), part.get(i)));
+        for (int i = 0; i < output_vector; ++i) {
+            total.set(i, add_wrapping(total.get(i), part.get(i)));
+        }
     }
 };
 

@@ -101,7 +101,7 @@ struct alignas(16) AddPartsJob {
     FastDivisor vectors_per_line{};
     /// If they are fewer than the threads, several lanes share out each vector's slots.
     FastDivisor vectors_per_block{};
-    /// More than 1 only where lanes do not share slots.
+    /// Lanes that share slots take all of theirs at once.
     int lines_per_lane = 0;
     int tile_lines;
     int tile_columns;

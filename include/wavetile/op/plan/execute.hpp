@@ -22,8 +22,10 @@ inline AddPartsJob add_parts_job(const GemmInstance& instance, const Division& d
                     .tile_columns = division.slot_columns,
                     .is_transposed = instance.output.order == MatrixOrder::column_major};
     job.output.is_vector &= instance.output.vector > 1;
-    const int vectors_per_line = job.tile_columns / (job.output.is_vector ? output_vector : 1);
-    const int vectors = job.tile_lines * vectors_per_line;
+    const int width = job.output.is_vector ? output_vector : 1;
+    const int lines_at_once = output_vector / width;
+    const int vectors_per_line = job.tile_columns / width;
+    const int vectors = ceil_div(job.tile_lines, lines_at_once) * vectors_per_line;
 
     // Lanes share out the slots while each has several, and the chip has room for more lanes.
     const int slots = job.schedule.slots() / job.schedule.shared_tiles;
@@ -34,8 +36,8 @@ inline AddPartsJob add_parts_job(const GemmInstance& instance, const Division& d
     while (teams < 32 && slots > 4 * teams && 2 * lanes * teams <= chip_lanes) teams *= 2;
 
     // Finding its column costs a lane far more than a line does, so none waits for a second round.
-    job.lines_per_lane =
-        teams > 1 ? 1 : static_cast<int>(min<Long>(ceil_div(lanes, chip_lanes), 32));
+    const int turns = teams > 1 ? 1 : static_cast<int>(min<Long>(ceil_div(lanes, chip_lanes), 32));
+    job.lines_per_lane = turns * lines_at_once;
 
     job.vectors_per_line = FastDivisor::of(vectors_per_line);
     job.vectors_per_block = FastDivisor::of(add_parts_threads / teams);

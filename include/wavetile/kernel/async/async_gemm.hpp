@@ -122,8 +122,8 @@ private:
         };
 
         if constexpr (can_store_boxes) {
-            BoxStore<Sums, instance, Extras, data_registers - Loop::sum_registers> boxes(job,
-                                                                                         patch);
+            BoxStore<Sums, instance, Extras, data_registers - Loop::sum_registers> boxes(job, patch,
+                                                                                         group);
             for_each_work<instance>(job.schedule, [&](const Work& work, bool is_last) {
                 const int steps = work.end_step - work.first_step;
                 loop.run(sums, ring, steps, [&](int step) {

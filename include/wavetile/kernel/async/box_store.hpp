@@ -22,7 +22,8 @@ class BoxStore {
     static constexpr int first_held_box = boxes - held_boxes;
 
 public:
-    WAVETILE_DEVICE BoxStore(const TmaJob& job, Byte* patch) : job_(job), sender_(job, patch) {}
+    WAVETILE_DEVICE BoxStore(const TmaJob& job, Byte* patch, int warpgroup)
+        : job_(job), sender_(job, patch), warpgroup_(warpgroup) {}
 
     /// `corner` is the wave's in the output, in elements, and `row_in_tile` its first row in the
     /// block's tile. Nothing may be held yet.
@@ -58,7 +59,7 @@ public:
     WAVETILE_DEVICE int send_if_due(int step, int steps) {
         WAVETILE_NO_UNROLL
         while (next_box_ < boxes) {
-            const int due_step = (next_box_ - first_held_box) * steps / held_boxes;
+            const int due_step = due_step_of(next_box_ - first_held_box, steps);
             if (due_step > step) return due_step;
             send_held();
         }
@@ -72,6 +73,17 @@ public:
     WAVETILE_DEVICE void forget_results() { held_ = {}; }
 
 private:
+    /// With channels first, boxes often go by lanes, which takes longer than a step. So the
+    /// warpgroups take turns, and the others keep the matrix cores busy.
+    WAVETILE_DEVICE int due_step_of(int held_box, int steps) const {
+        constexpr int warpgroups = instance.waves_m * arch::warp_size / arch::warpgroup_size;
+        if constexpr (instance.output.shape.column_axes > 1 && warpgroups > 1) {
+            return (held_box * warpgroups + warpgroup_ + 1) * steps / (held_boxes * warpgroups + 1);
+        } else {
+            return held_box * steps / held_boxes;
+        }
+    }
+
     WAVETILE_DEVICE static int row_of(int box) {
         return Sums::output_row(box % boxes_down * Sums::block_rows);
     }
@@ -95,6 +107,7 @@ private:
 
     const TmaJob& job_;
     Sender sender_;
+    int warpgroup_;
     TilePosition corner_{};
     int next_box_ = boxes;
     Array<BoxRegisters, held_boxes> held_{};

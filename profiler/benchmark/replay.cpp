@@ -48,6 +48,8 @@ Replay::Replay(const Call& call, int calls, Stream stream)
 
 double Replay::milliseconds() const { return checked(graph_.milliseconds()) / calls_; }
 
+void Replay::lead_in() const { check(graph_.launch()); }
+
 std::vector<double> race(const std::vector<Replay>& replays, const RaceLength& length) {
     const Stopwatch watch;
     const auto run_rounds = [&](int least, double until_seconds) {
@@ -55,7 +57,10 @@ std::vector<double> race(const std::vector<Replay>& replays, const RaceLength& l
         for (int round = 0; round < least || watch.seconds() < until_seconds; ++round) {
             for (std::size_t turn = 0; turn < replays.size(); ++turn) {
                 const std::size_t entrant = (round + turn) % replays.size();
-                std::this_thread::sleep_for(std::chrono::duration<double>(length.rest_seconds));
+                if (length.rest_seconds > 0) {
+                    std::this_thread::sleep_for(std::chrono::duration<double>(length.rest_seconds));
+                    replays[entrant].lead_in();
+                }
                 times[entrant].push_back(replays[entrant].milliseconds());
             }
         }

@@ -27,6 +27,8 @@ public:
 
     /// Replays the graph once, and gives the time of one call.
     double milliseconds() const;
+    /// Queues a replay that is not timed.
+    void lead_in() const;
 
 private:
     wavetile::detail::Replay graph_;
@@ -39,7 +41,8 @@ struct RaceLength {
     int least_rounds = 5;
     /// Further rounds fill this time, of which the first fifth is for warming up.
     double seconds = 0;
-    /// Idle time before each turn, which keeps a GPU below its power limit.
+    /// Idle time before each turn, which keeps a GPU below its power limit. An untimed replay
+    /// follows it, since a host that has slept is tens of microseconds late with its next launch.
     double rest_seconds = 0;
 };
 

@@ -150,6 +150,19 @@ TEST(BenchmarkRace, RestsBeforeEachTurnAndLeavesThatOutOfTheTimes) {
     EXPECT_LT(milliseconds.at(0), 100);
 }
 
+TEST(BenchmarkRace, LeavesOutTheSlowStartThatFollowsARest) {
+    if (!current_device()->is_emulated) GTEST_SKIP() << "a GPU's replay does not call the host";
+    using namespace std::chrono_literals;
+    profiler::Stopwatch since_last_call;
+    const profiler::Call slow_after_a_rest = [&] {
+        if (since_last_call.seconds() >= 0.05) std::this_thread::sleep_for(50ms);
+        since_last_call = {};
+    };
+    const std::vector<double> milliseconds =
+        profiler::race({profiler::Replay(slow_after_a_rest, 1, nullptr)}, {.rest_seconds = 0.05});
+    EXPECT_LT(milliseconds.at(0), 50);
+}
+
 TEST(BenchmarkHostTime, CountsASlowCallButNotASlowStart) {
     using namespace std::chrono_literals;
     int earlier_calls = 0;

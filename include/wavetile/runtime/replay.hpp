@@ -63,6 +63,9 @@ public:
         return timer->milliseconds();
     }
 
+    /// Queues it once, and does not wait.
+    Status launch() const { return launch_(stream_); }
+
     /// Runs it once.
     Result<double> milliseconds() const { return milliseconds_of(launch_, stream_); }
 

@@ -72,7 +72,8 @@ double heat_milliseconds(const Call& call, double best, Stream stream) {
     return is_hopeless(first) ? first : min(first, replay.milliseconds());
 }
 
-/// The clock drifts during the heat, so those that came close race again, in turn.
+/// The clock drifts during the heat, so those that came close race again, in turn. They rest as
+/// they will in the race against us: another may be the fastest at the power limit.
 const Runner& run_final(std::span<const Runner> ranked, Stream stream) {
     constexpr std::size_t most_finalists = 6;
     const double best = ranked.front().milliseconds;
@@ -81,12 +82,14 @@ const Runner& run_final(std::span<const Runner> ranked, Stream stream) {
         ++count;
     }
     if (count == 1) return ranked.front();
+    // To save time, turns and rests are both shorter than in that race.
+    constexpr double shortening = 4;
     std::vector<Replay> replays;
     replays.reserve(count);
     for (const Runner& finalist : ranked.first(count)) {
-        replays.emplace_back(finalist.call, calls_to_fill_replay(2 * best), stream);
+        replays.emplace_back(finalist.call, calls_to_fill_replay(shortening * best), stream);
     }
-    const std::vector<double> medians = race(replays, {.least_rounds = 5});
+    const std::vector<double> medians = race(replays, {.least_rounds = 5, .rest_seconds = 0.002});
     return ranked[std::ranges::min_element(medians) - medians.begin()];
 }
 

@@ -33,6 +33,13 @@ private:
     /// The kernel is short, so it is as slow as its longest chain of loads.
     using Sums = Vector<Sum, output_vector>;
 
+    /// A lane's share of its tile's slots. The step is the number of teams.
+    struct Slots {
+        int first;
+        int last;
+        int step;
+    };
+
     template <int width>
     WAVETILE_DEVICE static void add(const AddPartsJob& job, const Extras& extras, Byte* lds) {
         const int vectors = job.vectors_per_block.divisor;
@@ -53,29 +60,26 @@ private:
         const int lines = output_column < job.output.map.columns()
                               ? min(job.tile_lines, job.output.map.rows() - tile_start)
                               : 0;
-        const int first_slot = schedule.first_slot(shared_tile) + team;
-        const int last_slot = schedule.last_slot(shared_tile);
-        const int teams = job.vectors_per_block.quotient(threads);
+        const Slots slots{.first = schedule.first_slot(shared_tile) + team,
+                          .last = schedule.last_slot(shared_tile),
+                          .step = job.vectors_per_block.quotient(threads)};
 
         begin_in_order();
+        Sums total{};
         WAVETILE_NO_UNROLL
-        for (int line = first_line; line < first_line + job.lines_per_lane;
-             line += output_vector / width) {
-            Sums total{};
-            if (line < lines) {
-                total = add_slots<width>(job, line * job.tile_columns + column, lines - line,
-                                         {.first = first_slot, .last = last_slot, .step = teams});
+        for (int turn = 0; turn < job.lines_per_lane; ++turn) {
+            const int line = first_line + turn;
+            if (turn % (output_vector / width) == 0) {
+                if (line < lines) {
+                    total = add_slots<width>(job, line * job.tile_columns + column, lines - line,
+                                             slots);
+                }
+                if (slots.step > 1) add_teams(total, reinterpret_cast<Sum*>(lds), vectors);
             }
-            if (teams > 1) add_teams(total, reinterpret_cast<Sum*>(lds), vectors);
-            if (line < lines && team == 0) write(writer, total, tile_start + line, lines - line);
+            const Vector<Sum, width> sums = take_line<width>(total);
+            if (line < lines && team == 0) writer.write(tile_start + line, [&] { return sums; });
         }
     }
-
-    struct Slots {
-        int first;
-        int last;
-        int step;
-    };
 
     template <int width>
     WAVETILE_DEVICE static Sums add_slots(const AddPartsJob& job, int offset, int lines_left,
@@ -108,27 +112,24 @@ private:
         } else {
             Sums sums{};
             WAVETILE_UNROLL
-            for (int i = 0; i < output_vector; ++i, first = arch::offset_by(first, pitch)) {
-                if (i < lines_left) sums.set(i, arch::load<arch::Space::global, 1>(first).get(0));
+            for (int i = 0; i < output_vector; ++i) {
+                // The last line stands in for those past it, whose sums are never written.
+                const Sum* sum = first + min(i, lines_left - 1) * pitch;
+                sums.set(i, arch::load<arch::Space::global, 1>(sum).get(0));
             }
             return sums;
         }
     }
 
+    /// The other lines move up, since registers cannot be indexed at run time.
     template <int width>
-    WAVETILE_DEVICE static void write(const ColumnWriter<width, any_shape, Extras>& writer,
-                                      Sums sums, int line, int lines_left) {
-        if constexpr (width == output_vector) {
-            writer.write(line, [&] { return sums; });
-        } else {
-            // The sums move up, since registers cannot be indexed, and the epilogue is long.
-            WAVETILE_NO_UNROLL
-            for (int i = 0; i < min<int>(lines_left, output_vector); ++i) {
-                writer.write(line + i, [&] { return bit_cast<Vector<Sum, 1>>(sums.get(0)); });
-                WAVETILE_UNROLL
-                for (int j = 1; j < output_vector; ++j) sums.set(j - 1, sums.get(j));
-            }
+    WAVETILE_DEVICE static Vector<Sum, width> take_line(Sums& sums) {
+        const Vector<Sum, width> first = sums.template part<width>(0);
+        WAVETILE_UNROLL
+        for (int line = 1; line < output_vector / width; ++line) {
+            sums.set_part(line - 1, sums.template part<width>(line));
         }
+        return first;
     }
 
     /// Leaves the whole in the first `vectors` lanes.

@@ -72,6 +72,8 @@ struct BoxOutput {
     /// For the one `BoxInput::boxed`: the same map, but with boxes as tall as the tile.
     TensorMap input_map;
     Carrier carrier;
+    /// Whether a box's coordinates are simply its column, row and batch, as they usually are.
+    bool is_plain;
     /// For boxes that go by lanes: the elements that a lane stores at once.
     int vector;
     bool has_boxed_input;

@@ -52,6 +52,7 @@ public:
         }
         arguments.note_map(output.map.tensor_map, layout);
         output.carrier = BoxOutput::Carrier::tma;
+        output.is_plain = is_plain(output.map);
     }
 
 private:
@@ -70,6 +71,17 @@ private:
                        check_vectors(accessed_input(call_, index), d_, column_side, 2)
                    ? BoxInput::per_column
                    : BoxInput::boxed;
+    }
+
+    bool is_plain(const BoxMap& map) const {
+        const auto is_coordinate = [&](Side side, int coordinate) {
+            BoxCoordinates step{};
+            step[coordinate] = 1;
+            return map.sides[side].has_one_axis && map.sides[side].steps[0] == step;
+        };
+        return map.origin == BoxCoordinates{} && is_coordinate(column_side, 0) &&
+               is_coordinate(row_side, 1) &&
+               (d_.sides[batch_side].length() == 1 || is_coordinate(batch_side, 2));
     }
 
     /// No box crosses from one run of this side into the next.

@@ -91,10 +91,27 @@ TEST_F(TmaInstances, WarpgroupsFinishEachOfTheirTilesInTurn) {
     };
     // Two blocks get a second tile.
     expect_right("tma_wgmma_f16_128x192x64_s2_c2_kkn", Long{128} * (device().compute_units + 2), 2);
+    // Smaller tiles take turns only in a block's last, and only if that is long.
+    expect_right("tma_wgmma_f16_128x128x64_s2_kkn", Long{128} * (device().compute_units + 1), 4);
+    for (const Long steps : {7, 8}) expect_right("tma_wgmma_f16_192x128x64_s4_kkn", 192, steps);
     for (const Long steps : {2, 3, 4, 7}) {
         const Long tiles = device().is_emulated ? 1 : 3 * device().compute_units;
         expect_right("tma_wgmma_f16_192x192x64_s3_kkn", 192 * tiles, steps);
         expect_right("tma_wgmma_f16_256x128x64_s4_kkn", 256 * tiles, steps);
+    }
+}
+
+TEST_F(TmaInstances, EverySecondRoundOfAWideOutputTakesItsStepsBackwards) {
+    const Family family{"tma_wgmma_f16_64x32x64_s4_kkn", forward};
+    // Nine tiles across, a little over two rounds of them, and a last step that is not full.
+    const ConvProblem<3> problem{.batch = 1,
+                                 .in_channels = 136,
+                                 .out_channels = Long{9} * 32,
+                                 .input = {1, 1, Long{64} * (2 * device().compute_units / 9 + 1)},
+                                 .filter = {1, 1, 1}};
+    for (const Split split : {Split::none, Split::stream_k}) {
+        EXPECT_TRUE(Trial(family.bind(problem))
+                        .passes_planned({.split = split, .instance = family.instance}));
     }
 }
 

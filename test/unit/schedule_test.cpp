@@ -71,7 +71,7 @@ std::vector<std::set<int>> steps_by_moment(const Schedule& schedule) {
         for (int item = worker; item < schedule.items(); item += schedule.shares) {
             const Work work = schedule.work(item);
             for (int turn = work.first_step; turn < work.end_step; ++turn) {
-                const int step = schedule.rotated(work, turn);
+                const int step = schedule.reordered(work, turn);
                 EXPECT_TRUE(is_within(step, schedule.steps));
                 taken.emplace(work.tile.row, step);
                 moments.at(moment++).insert(step);

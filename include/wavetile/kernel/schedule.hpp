@@ -19,8 +19,9 @@ struct Work {
     int end_step;
     /// Where the partial sums go in the workspace, or -1 if the reduction is whole.
     int slot;
-    /// The same for all items of a tile. See `Schedule::rotated`.
+    /// These two are the same for all items of a tile. See `Schedule::reordered`.
     int rotation = 0;
+    bool is_reversed = false;
 
     WAVETILE_HOST_DEVICE constexpr bool is_empty() const {
         return slot >= 0 && end_step <= first_step;
@@ -33,7 +34,8 @@ struct Work {
                 .first_step = min(first_step + index * steps, end_step),
                 .end_step = min(first_step + (index + 1) * steps, end_step),
                 .slot = slot,
-                .rotation = rotation};
+                .rotation = rotation,
+                .is_reversed = is_reversed};
     }
 };
 
@@ -94,6 +96,8 @@ struct Schedule {
     bool shares_straddle = false;
     /// Blocks or clusters. If they are fewer than the items, each takes every `workers`th.
     int workers = 0;
+    /// Whether a worker's every second whole tile is reversed.
+    bool alternates = false;
     /// For the staged kernel, which has a block for each item.
     DieOrder die_order{};
     /// See `begin_in_order`.
@@ -132,11 +136,13 @@ struct Schedule {
         return result;
     }
 
-    /// Stream-K's shares start at a different step in each tile, so its workers would seldom read
-    /// the same operands at the same time, and would miss the cache. A tile's steps may be taken in
-    /// any order. Rotated, they put all workers a whole number of shares apart, and so many on the
-    /// same step.
-    WAVETILE_HOST_DEVICE constexpr int rotated(const Work& work, int step) const {
+    /// A tile's steps may be taken in any order, and this one suits the cache.
+    ///
+    /// A reversed tile starts on the operands that the round before it read last. Stream-K's shares
+    /// start at a different step in each tile. Rotated, they are all a whole number of shares
+    /// apart, so many read the same operands at the same time.
+    WAVETILE_HOST_DEVICE constexpr int reordered(const Work& work, int step) const {
+        if (work.is_reversed) return max(steps - 1 - step, 0);
         step += work.rotation;
         return step < steps ? step : step - steps;
     }

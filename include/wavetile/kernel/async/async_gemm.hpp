@@ -84,9 +84,14 @@ private:
     static constexpr bool can_store_boxes =
         may_store_boxes(instance, sizeof(typename Extras::Element)) && !Extras::wants_where;
 
-    /// It pays only if one warpgroup's steps are long enough to keep the matrix cores busy.
-    static constexpr bool relays = uses_tma && !Loop::promotes && Loop::sum_registers >= 96;
-    using Relay = WarpgroupRelay<relays ? consumers : 1, instance.stages>;
+    /// Between tiles it pays only if one warpgroup's steps are long enough to keep the matrix cores
+    /// busy.
+    static constexpr RelayedTiles relayed_tiles = !uses_tma || Loop::promotes ? RelayedTiles::none
+                                                  : Loop::sum_registers >= 96 ? RelayedTiles::all
+                                                  : Loop::sum_registers >= 64 && !splits_depth
+                                                      ? RelayedTiles::last
+                                                      : RelayedTiles::none;
+    using Relay = WarpgroupRelay<relayed_tiles, consumers, instance.stages>;
 
     WAVETILE_DEVICE static void initialize_batons(arch::Mbarrier* batons) {
         // By a wave that has nothing else to prepare.

@@ -27,10 +27,12 @@ struct ClusterPlace {
 template <GemmInstance instance>
 WAVETILE_DEVICE void for_each_work(const Schedule& schedule, auto visit) {
     constexpr int blocks = cluster_blocks(instance);
+    bool is_odd_round = false;
     for (int item = arch::block_index() / blocks; item < schedule.items();
-         item += schedule.workers) {
+         item += schedule.workers, is_odd_round = !is_odd_round) {
         Work work = schedule.work(item);
         if (work.is_empty()) continue;
+        work.is_reversed = schedule.alternates && is_odd_round && work.slot < 0;
         if constexpr (instance.depth_parts > 1) {
             work = work.part(ClusterPlace<instance>::depth_part(), instance.depth_parts);
         }

@@ -135,7 +135,7 @@ private:
         WAVETILE_NO_UNROLL
         for (int first = work.first_step; first < max(work.end_step, 1); first += arch::warp_size) {
             const int step =
-                job.schedule.rotated(work, first + arch::lane_index<arch::warp_size>());
+                job.schedule.reordered(work, first + arch::lane_index<arch::warp_size>());
             const BoxCoordinates depth =
                 map.sides[column_side].move(map.origin, job.step_order(step) * instance.k);
             const BoxCoordinates start = map.sides[batch_side].move(depth, work.tile.batch);

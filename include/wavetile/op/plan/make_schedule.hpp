@@ -37,7 +37,9 @@ WAVETILE_NOINLINE inline Schedule make_schedule(const GemmInstance& instance,
                       .last_band_rows = FastDivisor::of(max(rows % band, 1)),
                       .full_bands = rows / band},
             .steps = static_cast<int>(ceil_div<Long>(size.k, instance.k)),
-            .whole_tiles = static_cast<int>(size.batch) * rows * columns};
+            .whole_tiles = static_cast<int>(size.batch) * rows * columns,
+            // The rounds within a band share its rows of A.
+            .alternates = band > 1};
 }
 
 /// The counts of steps must fit an `int`; a schedule for which they would not stays whole.

@@ -1,4 +1,7 @@
 // The instances of the TMA main loop that only online compilation reaches.
+#include <set>
+#include <vector>
+
 #include "tune/family.hpp"
 
 namespace wavetile::test {
@@ -101,7 +104,7 @@ TEST_F(TmaInstances, WarpgroupsFinishEachOfTheirTilesInTurn) {
     }
 }
 
-TEST_F(TmaInstances, EverySecondRoundOfAWideOutputTakesItsStepsBackwards) {
+TEST_F(TmaInstances, ReversedRoundsTakeEveryStep) {
     const Family family{"tma_wgmma_f16_64x32x64_s4_kkn", forward};
     // Nine tiles across, a little over two rounds of them, and a last step that is not full.
     const ConvProblem<3> problem{.batch = 1,
@@ -113,6 +116,38 @@ TEST_F(TmaInstances, EverySecondRoundOfAWideOutputTakesItsStepsBackwards) {
         EXPECT_TRUE(Trial(family.bind(problem))
                         .passes_planned({.split = split, .instance = family.instance}));
     }
+}
+
+TEST_F(TmaInstances, OnlyAWideOutputReversesEverySecondRound) {
+    constexpr Long step = 64;
+    constexpr Long depth = 3 * step;
+    // Three steps add 2^30, -2^30 and 1. Backwards, the 1 is rounded away.
+    const auto operand = [](Long lines, float second_step) {
+        std::vector<f16> elements(lines * depth);
+        for (Long line = 0; line < lines; ++line) {
+            elements[line * depth] = f16(32768.0F);
+            elements[line * depth + step] = f16(second_step);
+            elements[line * depth + 2 * step] = f16(1.0F);
+        }
+        return require(DeviceBuffer::copy_of(elements));
+    };
+    const auto distinct_sums = [&](Long tiles_across) {
+        // As many rounds as there are tiles across.
+        const GemmProblem problem{
+            .m = Long{64} * device().compute_units, .n = 32 * tiles_across, .k = depth};
+        const auto gemm = require(OnlineOperation::gemm(problem, {.b = MatrixOrder::column_major},
+                                                        {.input = "f16", .output = "f16"}));
+        const auto plan = require(gemm.plan({.solution = "tma_wgmma_f16_64x32x64_s4_kkn"}));
+        const DeviceBuffer a = operand(problem.m, 32768.0F);
+        const DeviceBuffer b = operand(problem.n, -32768.0F);
+        const auto d = require(DeviceBuffer::allocate(problem.m * problem.n * sizeof(f16)));
+        require(plan.run({a.data(), b.data(), d.data()}, {}));
+        std::set<float> sums;
+        for (const f16 sum : require(d.to_vector<f16>())) sums.insert(static_cast<float>(sum));
+        return sums;
+    };
+    EXPECT_EQ(distinct_sums(8), (std::set{1.0F}));
+    EXPECT_EQ(distinct_sums(9), (std::set{0.0F, 1.0F}));
 }
 
 TEST_F(TmaInstances, BlocksWithNoStepsFinish) {

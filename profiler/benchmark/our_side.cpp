@@ -1,8 +1,11 @@
 // Compiles, tunes and plans the online operations.
 #include "benchmark/our_side.hpp"
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "benchmark/threads.hpp"
 #include "host/tensors.hpp"
@@ -25,11 +28,17 @@ struct BiasResidualRelu {
             .inputs = {type, type}};
 }
 
-Result<OnlineOperation> online_operation(const Problem& problem, bool is_fused) {
+std::array<OnlineInput, 2> fused_inputs(const void* bias, const void* residual, int element_bytes) {
+    return {OnlineInput::of_bytes(bias, element_bytes, InputStrides{.column = 1}),
+            OnlineInput::of_bytes(residual, element_bytes, std::nullopt)};
+}
+
+Result<OnlineOperation> online_operation(const Problem& problem) {
     const ElementTypes& names = problem.types();
-    const OnlineTypes types{.input = names.input,
-                            .output = names.output,
-                            .epilogue = is_fused ? fused_epilogue(names.output) : OnlineEpilogue{}};
+    const OnlineTypes types{
+        .input = names.input,
+        .output = names.output,
+        .epilogue = problem.is_fused ? fused_epilogue(names.output) : OnlineEpilogue{}};
     if (const GemmWorkload* gemm = problem.gemm()) {
         return OnlineOperation::gemm(gemm->problem, gemm->orders(), types);
     }
@@ -40,8 +49,19 @@ Result<OnlineOperation> online_operation(const Problem& problem, bool is_fused) 
     return std::visit(make, conv.problem);
 }
 
+int output_bytes(const Problem& problem) {
+    return element_type_named(problem.types().output).facts.bytes;
+}
+
+std::vector<OnlineInput> search_inputs(const Problem& problem) {
+    if (!problem.is_fused) return {};
+    // The search reads tensors of its own, so any address will do but null, which is absent.
+    const auto inputs = fused_inputs(&problem, &problem, output_bytes(problem));
+    return {inputs.begin(), inputs.end()};
+}
+
 OurPlan our_plan(const Problem& problem, const OnlinePlan& plan, const char* chosen_by) {
-    const int bytes = element_type_named(problem.types().output).facts.bytes;
+    const int bytes = output_bytes(problem);
     return {.solution = plan.solution(),
             .chosen_by = chosen_by,
             .launches = plan.launches().size(),
@@ -51,10 +71,8 @@ OurPlan our_plan(const Problem& problem, const OnlinePlan& plan, const char* cho
                                       .second = given.second.device,
                                       .output = given.output};
                 if (given.bias.device != nullptr) {
-                    tensors.inputs[0] =
-                        OnlineInput::of_bytes(given.bias.device, bytes, InputStrides{.column = 1});
-                    tensors.inputs[1] =
-                        OnlineInput::of_bytes(given.residual.device, bytes, std::nullopt);
+                    std::ranges::copy(fused_inputs(given.bias.device, given.residual.device, bytes),
+                                      tensors.inputs.begin());
                 }
                 return plan.run(tensors, workspace, stream);
             }};
@@ -82,6 +100,11 @@ OurPlan typed_plan(const Problem& problem) {
 std::optional<OnlinePlan> stored_plan(const OnlineOperation& operation,
                                       const BenchmarkOptions& options) {
     if (!options.uses_stored_results) return std::nullopt;
+    // Planning would settle for the result of the same problem with no epilogue.
+    const auto key = operation.results_key();
+    if (options.tunes && !(key && tune::results_in().find(key->device, key->problem))) {
+        return std::nullopt;
+    }
     const auto plan = operation.plan();
     if (!plan || plan->chosen_by() != ChosenBy::stored_result) return std::nullopt;
     return *plan;
@@ -101,49 +124,49 @@ const char* outcome_name(TuningTrial::Outcome outcome) {
 struct CompileJob {
     OnlineOperation operation;
     bool is_fused;
-    std::vector<std::string> solutions;
+    std::vector<std::string> solutions{};
+    std::vector<OnlineInput> search_inputs{};
 };
 
 /// Plans a problem, which compiles its choices, and gives what tuning it would need besides.
 std::vector<CompileJob> plan_ahead(const Problem& problem, const BenchmarkOptions& options) {
     if (problem.plan_typed != nullptr) return {};
-    const auto operation = online_operation(problem, problem.is_fused);
+    const auto operation = online_operation(problem);
     if (!operation) return {};
     static_cast<void>(operation->plan({.uses_stored_result = false}));
     if (stored_plan(*operation, options) || !options.tunes) return {};
 
-    std::vector<CompileJob> jobs;
-    // The tuner runs its candidates with no epilogue, and any of them may then be needed with it.
-    for (const bool is_fused : std::set{false, problem.is_fused}) {
-        const auto variant = online_operation(problem, is_fused);
-        if (!variant) continue;
-        const auto solutions = variant->solutions();
-        if (!solutions) continue;
-        CompileJob& job =
-            jobs.emplace_back(CompileJob{.operation = *variant, .is_fused = is_fused});
-        for (const Solution& solution : solutions->taking) job.solutions.push_back(solution.name);
-    }
-    return jobs;
+    const auto solutions = operation->solutions();
+    if (!solutions) return {};
+    CompileJob job{.operation = *operation, .is_fused = problem.is_fused};
+    for (const Solution& solution : solutions->taking) job.solutions.push_back(solution.name);
+    if (!problem.is_fused) return {job};
+    // The search runs a stand-in for the epilogue, and any solution may then be needed with it.
+    CompileJob for_search = job;
+    for_search.search_inputs = search_inputs(problem);
+    return {job, for_search};
 }
 
 void run_compile_jobs(const std::vector<CompileJob>& jobs) {
     run_jobs(jobs.size(), host_cores(), [&](std::size_t i, int /*thread*/) {
-        static_cast<void>(jobs[i].operation.compile_ahead(jobs[i].solutions));
+        static_cast<void>(
+            jobs[i].operation.compile_ahead(jobs[i].solutions, {}, jobs[i].search_inputs));
     });
 }
 
 /// Problems share most kernels, and a thread that wants one which another is compiling only waits.
 std::vector<CompileJob> one_job_for_each_instance(const std::vector<CompileJob>& jobs) {
     std::vector<CompileJob> distinct;
-    std::set<std::pair<bool, std::string>> seen;
+    std::set<std::tuple<bool, std::size_t, std::string>> seen;
     for (const CompileJob& job : jobs) {
         for (const std::string& solution : job.solutions) {
             // A solution's name starts with its instance's, which a `+` ends.
-            if (!seen.emplace(job.is_fused, solution.substr(0, solution.find('+'))).second) {
-                continue;
-            }
-            distinct.push_back(
-                {.operation = job.operation, .is_fused = job.is_fused, .solutions = {solution}});
+            const std::string instance = solution.substr(0, solution.find('+'));
+            if (!seen.emplace(job.is_fused, job.search_inputs.size(), instance).second) continue;
+            distinct.push_back({.operation = job.operation,
+                                .is_fused = job.is_fused,
+                                .solutions = {solution},
+                                .search_inputs = job.search_inputs});
         }
     }
     return distinct;
@@ -165,21 +188,22 @@ void compile_for(const std::vector<Problem>& problems, const BenchmarkOptions& o
 
 OurPlan untuned_plan(const Problem& problem) {
     if (problem.plan_typed != nullptr) return typed_plan(problem);
-    const OnlineOperation operation = checked(online_operation(problem, problem.is_fused));
+    const OnlineOperation operation = checked(online_operation(problem));
     return our_plan(problem, checked(operation.plan({.uses_stored_result = false})), "estimate");
 }
 
 OurPlan tuned_plan(const Problem& problem, const BenchmarkOptions& options,
                    std::vector<TrialRecord>& trials) {
     if (problem.plan_typed != nullptr) return typed_plan(problem);
-    const OnlineOperation operation = checked(online_operation(problem, problem.is_fused));
+    const OnlineOperation operation = checked(online_operation(problem));
     if (const auto plan = stored_plan(operation, options)) {
         return our_plan(problem, *plan, "stored");
     }
     if (!options.tunes) return untuned_plan(problem);
 
     // The race runs with warm caches, so the search does too.
-    const TuneResult result = checked(operation.find_fastest({.rotating_bytes = 0}));
+    const TuneResult result =
+        checked(operation.find_fastest({.inputs = search_inputs(problem), .rotating_bytes = 0}));
     const std::string key = checked(operation.results_key()).problem;
     for (const TuningTrial& trial : result.trials) {
         trials.push_back({.key = key,

@@ -25,6 +25,16 @@ TEST_F(Tuning, BenchmarkingStoresItsWinner) {
                 testing::HasSubstr(plan_of(graph).kernels[0].name));
 }
 
+TEST_F(Tuning, BenchmarkingReadsTheEpiloguesInputs) {
+    const auto product = graph.matmul(input("a", {8, 3}), input("b", {3, 5}), {});
+    output(graph.pointwise(product, input("residual", {8, 5}), mode(PointwiseMode::ADD)));
+    need(graph.build_operation_graph(&handle));
+    need(graph.create_execution_plan_ext(engine_id(engines::fused), {{knobs::benchmarking, 1}}));
+    need(graph.build_plans());
+    EXPECT_TRUE(Trial(graph).runs(handle));
+    EXPECT_THAT(wavetile::test::read_text(path), testing::HasSubstr(" inputs=1\""));
+}
+
 TEST_F(Tuning, AutotuningRunsEveryBuiltInPlan) {
     const ResidualBlock block(graph);
     need(graph.build(&handle, {HeuristicMode::A}, BuildPlanPolicy::ALL));

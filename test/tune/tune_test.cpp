@@ -28,6 +28,8 @@ namespace {
 using testing::HasSubstr;
 using Fused = Gemm<f16, RowMajor, ColumnMajor, RowMajor, Tiling{}, Chain<Offset, Relu>>;
 using Opaque = Gemm<f16, RowMajor, ColumnMajor, RowMajor, Tiling{}, WithoutSource>;
+using BiasAndResidual =
+    Gemm<f16, RowMajor, ColumnMajor, RowMajor, Tiling{}, Chain<Add<f32>, Add<f16>>>;
 
 constexpr GemmOrders orders{MatrixOrder::row_major, MatrixOrder::column_major,
                             MatrixOrder::row_major};
@@ -343,6 +345,49 @@ TEST_F(Tuning, AMissTunesWhenAskedAndARestrictedSearchHasItsOwnKey) {
     EXPECT_EQ(require(Opaque::plan(odd, {.workspace_limit = 0})).chosen_by(),
               ChosenBy::stored_result);
     EXPECT_EQ(require(Opaque::plan({.m = 5, .n = 3, .k = 7})).chosen_by(), ChosenBy::measurement);
+}
+
+TEST_F(Tuning, ASearchWithTheEpiloguesInputsServesOnlySuchEpiloguesAndThemFirst) {
+    // A search with no time takes the first solution.
+    const std::string plain = require(solutions<BiasAndResidual>(aligned)).taking.back().name;
+    store(aligned, plain);
+    EXPECT_EQ(require(BiasAndResidual::plan(aligned)).solution(), plain);
+
+    const TuneResult result = require(find_fastest<BiasAndResidual>(
+        aligned, {.seconds = 0, .inputs = {per_column<f32>(nullptr), like_output<f16>(nullptr)}}));
+    EXPECT_THAT(result.best.problem, testing::EndsWith(" types=f16>f16 inputs=2"));
+    ASSERT_NE(result.best.solution, plain);
+    EXPECT_EQ(require(BiasAndResidual::plan(aligned)).solution(), result.best.solution);
+    EXPECT_EQ(require(BiasAndResidual::plan(aligned, {.workspace_limit = 1 << 30})).solution(),
+              result.best.solution);
+    EXPECT_EQ(require(Fused::plan(aligned)).solution(), plain);
+}
+
+TEST_F(Tuning, ASearchRefusesInputsThatTheEpilogueCannotHave) {
+    const auto search = [](const std::vector<OnlineInput>& inputs) {
+        return find_fastest<BiasAndResidual>(aligned, {.inputs = inputs}).status();
+    };
+    const OnlineInput bias = per_column<f32>(nullptr);
+    EXPECT_TRUE(fails_with(search({bias}), StatusCode::invalid_argument, "reads 2 tensors"));
+    EXPECT_TRUE(fails_with(search({bias, OnlineInput::of_bytes(&bias, 3, std::nullopt)}),
+                           StatusCode::invalid_argument, "inputs[1] has elements of 3 bytes"));
+}
+
+TEST_F(Tuning, TheStandInReadsEachKindOfInputWithinItsOwnTensors) {
+    detail::StandInEpilogue stand_in({with_strides<f64>(nullptr, {.row = 1000}),
+                                      with_strides<f16>(nullptr, {.batch = 1000, .column = 7}),
+                                      with_strides<f16>(nullptr, {.row = 1, .column = 1000}),
+                                      absent<f16>()});
+    require(stand_in.allocate(/*output_elements=*/100, /*copies=*/2));
+    std::array<detail::Call, 3> runs{};
+    for (detail::Call& run : runs) stand_in.bind(run);
+    const auto& inputs = runs[0].inputs;
+    EXPECT_EQ(inputs[0].strides, (Array<Long, 3>{0, 1, 0}));
+    EXPECT_EQ(inputs[1].strides, (Array<Long, 3>{0, 0, 1}));
+    EXPECT_TRUE(inputs[2].is_like_output);
+    EXPECT_TRUE(inputs[3].is_absent);
+    EXPECT_NE(runs[1].inputs[2].data, inputs[2].data);
+    EXPECT_EQ(runs[2].inputs[2].data, inputs[2].data);
 }
 
 TEST_F(Tuning, WithNoTimeOneSolutionIsStillTimedAndChecked) {

@@ -71,16 +71,12 @@ private:
     }
 
     std::optional<PlanState> choose_stored() {
-        const std::string device = tune::device_key(task_.state.device);
-        const std::string own_key = restricted_key(task_, options_);
-        for (const std::string& key : {own_key, problem_key(task_, options_)}) {
-            const auto entry = tune::results_in().find(device, key);
-            if (!entry) continue;
-            auto state = take_named(entry->solution, ChosenBy::stored_result);
+        for (const auto& [entry, has_same_restrictions] : stored_results_for(task_, options_)) {
+            auto state = take_named(entry.solution, ChosenBy::stored_result);
             if (state) return *std::move(state);
             // It is no fault of a result that it needs more than this caller allows.
-            if (key == own_key) {
-                warn_once("the stored result for \"" + key +
+            if (has_same_restrictions) {
+                warn_once("the stored result for \"" + entry.problem +
                           "\" is skipped: " + state.status().message());
             }
         }

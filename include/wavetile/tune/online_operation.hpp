@@ -185,21 +185,22 @@ public:
     std::optional<Solution> stored_solution(const PlanOptions& options = {}) const {
         const auto task = task_for(options);
         if (!task) return std::nullopt;
-        for (const auto key_of : {detail::restricted_key, detail::problem_key}) {
-            const auto entry = tune::results_in().find(tune::device_key(task->state.device),
-                                                       key_of(*task, options));
-            if (!entry) continue;
-            const auto offer = detail::Offer::named(*task, entry->solution, options);
+        for (const detail::StoredResult& stored : detail::stored_results_for(*task, options)) {
+            const auto offer = detail::Offer::named(*task, stored.entry.solution, options);
             if (offer) return offer->solution();
         }
         return std::nullopt;
     }
 
     /// Compiles these solutions on all cores, so that planning them is quick. One that fails to
-    /// compile is reported when it is planned.
-    Status compile_ahead(const std::vector<std::string>& solutions,
-                         const PlanOptions& options = {}) const {
-        const auto task = task_for(options);
+    /// compile is reported when it is planned. With `search_inputs` they are compiled instead for a
+    /// search that is given those as `TuneOptions::inputs`.
+    Status compile_ahead(const std::vector<std::string>& solutions, const PlanOptions& options = {},
+                         const std::vector<OnlineInput>& search_inputs = {}) const {
+        auto task = task_for(options);
+        if (task && !search_inputs.empty()) {
+            task = detail::StandInEpilogue(search_inputs).replacing_that_of(*task);
+        }
         if (!task) return task.status();
         std::vector<detail::KernelRequest> requests;
         for (const std::string& name : solutions) {
@@ -210,12 +211,13 @@ public:
         return {};
     }
 
-    /// The `device` and `problem` of its entry in a results file.
+    /// The `device` and `problem` of its entry in a results file, from a search that is given all
+    /// of the epilogue's inputs.
     Result<tune::Entry> results_key() const {
         const auto task = task_for({});
         if (!task) return task.status();
         return tune::Entry{.device = tune::device_key(task->state.device),
-                           .problem = detail::problem_key(*task, {})};
+                           .problem = detail::problem_key(*task, {}, task->call.input_count)};
     }
 
 private:

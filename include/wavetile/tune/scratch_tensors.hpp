@@ -44,6 +44,11 @@ public:
 
     int copies() const { return static_cast<int>(copies_.size()); }
 
+    /// With any gaps between them.
+    std::size_t output_elements() const {
+        return copies_.front()[result].bytes() / output_->facts.bytes;
+    }
+
     /// Of the copy whose turn it is.
     Array<const void*, 3> pointers(int turn) const {
         const Copy& copy = copies_[turn % copies()];

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "wavetile/core/version.hpp"
 #include "wavetile/problem/problem_key.hpp"
@@ -35,24 +36,49 @@ inline std::string device_key(const Device& device) {
 
 namespace wavetile::detail {
 
-/// It leaves the epilogue out: a problem's result serves it with any.
-inline std::string problem_key(const Task& task, const PlanOptions& options) {
+/// Of the epilogue it has only the count of inputs that the search read.
+inline std::string problem_key(const Task& task, const PlanOptions& options, int inputs) {
     const OperationRecord& operation = task.state.operation;
     std::string key =
         operation.problem + " types=" + operation.input.name + '>' + operation.output.name;
     if (task.multiply == Multiply::fma) key += " fma";
     if (options.alignment < widest_access_bytes) append_field(key, "alignment", options.alignment);
+    if (inputs > 0) append_field(key, "inputs", inputs);
     return key;
 }
 
 /// A search that could not try every solution must not stand in for one that could.
-inline std::string restricted_key(const Task& task, const PlanOptions& options) {
-    std::string key = problem_key(task, options);
+inline std::string restricted_key(const Task& task, const PlanOptions& options, int inputs) {
+    std::string key = problem_key(task, options, inputs);
     if (options.workspace_limit != PlanOptions{}.workspace_limit) {
         key += " workspace_limit=" + std::to_string(options.workspace_limit);
     }
     if (!task.can_compile()) key += " built_in";
     return key;
+}
+
+struct StoredResult {
+    tune::Entry entry;
+    /// Whether its search had this task's restrictions, so that its solution should meet them.
+    bool has_same_restrictions;
+};
+
+/// The results that may serve a task, the most apt first.
+inline std::vector<StoredResult> stored_results_for(const Task& task, const PlanOptions& options) {
+    std::vector<StoredResult> found;
+    const auto look_up = [&](const std::string& key, bool has_same_restrictions) {
+        const auto entry = tune::results_in().find(tune::device_key(task.state.device), key);
+        if (entry) found.push_back({*entry, has_same_restrictions});
+    };
+    const auto look_up_with = [&](int inputs) {
+        const std::string restricted = restricted_key(task, options, inputs);
+        const std::string whole = problem_key(task, options, inputs);
+        look_up(restricted, /*has_same_restrictions=*/true);
+        if (whole != restricted) look_up(whole, /*has_same_restrictions=*/false);
+    };
+    if (task.call.input_count > 0) look_up_with(task.call.input_count);
+    look_up_with(0);
+    return found;
 }
 
 }  // namespace wavetile::detail

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "wavetile/op/binding.hpp"
 #include "wavetile/tune/contest.hpp"
 #include "wavetile/tune/online_kernels.hpp"
 #include "wavetile/tune/solutions.hpp"
+#include "wavetile/tune/stand_in_epilogue.hpp"
 #include "wavetile/tune/stored_results.hpp"
 
 namespace wavetile {
@@ -22,6 +22,9 @@ struct TuneOptions {
     std::size_t workspace_limit = PlanOptions{}.workspace_limit;
     /// As in `PlanOptions`.
     int alignment = PlanOptions{}.alignment;
+    /// The epilogue's further tensors, as runs will pass them. Their pointers are not used. With
+    /// none, the search is of the problem alone, and its result serves any epilogue.
+    std::vector<OnlineInput> inputs{};
     /// Runs take turns on copies of the tensors that fill this much, so that the cache does not
     /// hold them from one run to the next.
     std::size_t rotating_bytes = std::size_t{128} << 20;
@@ -38,22 +41,24 @@ struct TuneResult {
 
 namespace detail {
 
-/// Candidates run with no epilogue, since a functor's state and inputs are the caller's.
 class Tuner {
 public:
     Tuner(const Task& given, const TuneOptions& options)
         : given_(given),
-          task_(without_epilogue(given)),
+          stand_in_(options.inputs),
           options_(options),
           plan_options_{.workspace_limit = options.workspace_limit,
                         .alignment = options.alignment,
                         .records_repeats = false},
-          start_(Deadline::clock::now()) {
-        task_.call = PlanState::as_planned(task_.call, plan_options_);
-    }
+          start_(Deadline::clock::now()) {}
 
     Result<TuneResult> run() {
         if (!(options_.seconds >= 0)) return Status::invalid("seconds must be at least 0");
+        auto task = stand_in_.replacing_that_of(given_);
+        if (!task) return task.status();
+        task_ = *std::move(task);
+        task_.call = PlanState::as_planned(task_.call, plan_options_);
+
         const auto trusted = trusted_offer();
         if (!trusted) return trusted.status();
         std::vector<Offer> offers = usable_offers(plan_options_);
@@ -70,6 +75,7 @@ public:
                                  task_.state.device.is_emulated ? 0 : options_.rotating_bytes);
         if (!tensors) return tensors.status();
         WAVETILE_TRY(tensors->fill(ScratchTensors::Values::reals));
+        WAVETILE_TRY(stand_in_.allocate(tensors->output_elements(), tensors->copies()));
         const auto stream = OwnedStream::create();
         if (!stream) return stream.status();
 
@@ -93,23 +99,8 @@ public:
     }
 
 private:
-    using PlainExtras = Extras<Identity, float, float>;
-
     /// The cost model errs by less than this, so what it rates so far behind is not even compiled.
     static constexpr double hopeless_ratio = 4;
-
-    static Task without_epilogue(Task task) {
-        const EpilogueText identity = text_of<Identity>();
-        if (task.state.operation.epilogue.type != identity.type || !task.can_compile()) {
-            task.state.operation.epilogue = identity;
-            task.state.built_in = {};
-            task.state.helpers = {};
-        }
-        task.call.input_count = 0;
-        task.call.wants_where = false;
-        task.call.extras_bytes = sizeof(PlainExtras);
-        return task;
-    }
 
     Deadline after(double share_of_limit) const {
         constexpr double a_year = 3e7;
@@ -183,9 +174,9 @@ private:
         }
         return Contestant(
             [this, ready = *state](const Array<const void*, 3>& pointers, Stream stream) {
-                const Binding<PlainExtras> binding{.pointers = pointers};
                 Call call = task_.call;
-                bind(call, binding);
+                for (int role = 0; role < 3; ++role) call.tensors[role].data = pointers[role];
+                stand_in_.bind(call);
                 return ready.run(call, workspace_, stream);
             });
     }
@@ -200,7 +191,8 @@ private:
                                                                 options_.workspace_limit);
                                  }));
         return {.device = tune::device_key(task_.state.device),
-                .problem = (tried_all ? problem_key : restricted_key)(given_, plan_options_),
+                .problem = (tried_all ? problem_key : restricted_key)(given_, plan_options_,
+                                                                      stand_in_.input_count()),
                 .solution = winner.solution,
                 .milliseconds = winner.milliseconds,
                 .is_complete = std::ranges::none_of(
@@ -213,6 +205,7 @@ private:
     }
 
     const Task& given_;
+    StandInEpilogue stand_in_;
     Task task_;
     TuneOptions options_;
     PlanOptions plan_options_;

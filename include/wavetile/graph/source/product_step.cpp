@@ -138,11 +138,6 @@ public:
           functor_(program, kernel),
           operation_(operation_of(program, kernel)),
           options_(options_for(program, kernel, room)) {
-        const Solution solution = choose(choices);
-        facts_ = {.name = solution.name,
-                  .scratch_bytes = solution.workspace_bytes,
-                  .lds_bytes = solution.lds_bytes,
-                  .cycles = solution.estimated_cycles};
         const TensorShape& output = program.values[kernel.outputs[0]].shape;
         for (const ValueId id : kernel.tensors) {
             const Value& input = program.values[id];
@@ -150,6 +145,11 @@ public:
             if (lies_like(input.shape, output)) continue;
             inputs_.back().strides = epilogue_strides(kernel.anchor->kind, input.shape, output);
         }
+        const Solution solution = choose(choices);
+        facts_ = {.name = solution.name,
+                  .scratch_bytes = solution.workspace_bytes,
+                  .lds_bytes = solution.lds_bytes,
+                  .cycles = solution.estimated_cycles};
     }
 
     int build(const Binding& stand_ins) override {
@@ -200,8 +200,14 @@ private:
         if (!choices.uses_stored_result) return std::nullopt;
         if (auto stored = operation_.stored_solution(options_)) return stored;
         if (!choices.tunes) return std::nullopt;
-        const TuneResult tuned = require(operation_.find_fastest(
-            {.workspace_limit = options_.workspace_limit, .alignment = options_.alignment}));
+        TuneOptions search{.workspace_limit = options_.workspace_limit,
+                           .alignment = options_.alignment};
+        for (const Input& input : inputs_) {
+            // The search reads tensors of its own, so any address will do but null, which is
+            // absent.
+            search.inputs.push_back(OnlineInput::of_bytes(&input, input.bytes, input.strides));
+        }
+        const TuneResult tuned = require(operation_.find_fastest(search));
         return require(operation_.solution_named(tuned.best.solution, options_));
     }
 

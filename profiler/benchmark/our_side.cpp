@@ -1,11 +1,9 @@
 // Compiles, tunes and plans the online operations.
 #include "benchmark/our_side.hpp"
 
-#include <algorithm>
-#include <array>
 #include <optional>
 #include <set>
-#include <tuple>
+#include <utility>
 
 #include "benchmark/threads.hpp"
 #include "host/tensors.hpp"
@@ -28,10 +26,7 @@ struct BiasResidualRelu {
             .inputs = {type, type}};
 }
 
-std::array<OnlineInput, 2> fused_inputs(const void* bias, const void* residual, int element_bytes) {
-    return {OnlineInput::of_bytes(bias, element_bytes, InputStrides{.column = 1}),
-            OnlineInput::of_bytes(residual, element_bytes, std::nullopt)};
-}
+constexpr InputStrides bias_strides{.column = 1};
 
 Result<OnlineOperation> online_operation(const Problem& problem) {
     const ElementTypes& names = problem.types();
@@ -53,11 +48,14 @@ int output_bytes(const Problem& problem) {
     return element_type_named(problem.types().output).facts.bytes;
 }
 
-std::vector<OnlineInput> search_inputs(const Problem& problem) {
-    if (!problem.is_fused) return {};
-    // The search reads tensors of its own, so any address will do but null, which is absent.
-    const auto inputs = fused_inputs(&problem, &problem, output_bytes(problem));
-    return {inputs.begin(), inputs.end()};
+TuneOptions search_options(const Problem& problem) {
+    // The race runs with warm caches, so the search does too.
+    TuneOptions options{.rotating_bytes = 0};
+    if (problem.is_fused) {
+        options.inputs = {OnlineInput::of_layout(output_bytes(problem), bias_strides),
+                          OnlineInput::of_layout(output_bytes(problem), std::nullopt)};
+    }
+    return options;
 }
 
 OurPlan our_plan(const Problem& problem, const OnlinePlan& plan, const char* chosen_by) {
@@ -71,8 +69,9 @@ OurPlan our_plan(const Problem& problem, const OnlinePlan& plan, const char* cho
                                       .second = given.second.device,
                                       .output = given.output};
                 if (given.bias.device != nullptr) {
-                    std::ranges::copy(fused_inputs(given.bias.device, given.residual.device, bytes),
-                                      tensors.inputs.begin());
+                    tensors.inputs = {
+                        OnlineInput::of_bytes(given.bias.device, bytes, bias_strides),
+                        OnlineInput::of_bytes(given.residual.device, bytes, std::nullopt)};
                 }
                 return plan.run(tensors, workspace, stream);
             }};
@@ -122,51 +121,43 @@ const char* outcome_name(TuningTrial::Outcome outcome) {
 }
 
 struct CompileJob {
+    const Problem* problem;
     OnlineOperation operation;
-    bool is_fused;
     std::vector<std::string> solutions{};
-    std::vector<OnlineInput> search_inputs{};
 };
 
-/// Plans a problem, which compiles its choices, and gives what tuning it would need besides.
-std::vector<CompileJob> plan_ahead(const Problem& problem, const BenchmarkOptions& options) {
-    if (problem.plan_typed != nullptr) return {};
+/// Plans a problem, which compiles its choices. If it needs tuning, gives all that could win.
+std::optional<CompileJob> plan_ahead(const Problem& problem, const BenchmarkOptions& options) {
+    if (problem.plan_typed != nullptr) return std::nullopt;
     const auto operation = online_operation(problem);
-    if (!operation) return {};
+    if (!operation) return std::nullopt;
     static_cast<void>(operation->plan({.uses_stored_result = false}));
-    if (stored_plan(*operation, options) || !options.tunes) return {};
+    if (stored_plan(*operation, options) || !options.tunes) return std::nullopt;
 
     const auto solutions = operation->solutions();
-    if (!solutions) return {};
-    CompileJob job{.operation = *operation, .is_fused = problem.is_fused};
+    if (!solutions) return std::nullopt;
+    CompileJob job{.problem = &problem, .operation = *operation};
     for (const Solution& solution : solutions->taking) job.solutions.push_back(solution.name);
-    if (!problem.is_fused) return {job};
-    // The search runs a stand-in for the epilogue, and any solution may then be needed with it.
-    CompileJob for_search = job;
-    for_search.search_inputs = search_inputs(problem);
-    return {job, for_search};
+    return job;
 }
 
 void run_compile_jobs(const std::vector<CompileJob>& jobs) {
     run_jobs(jobs.size(), host_cores(), [&](std::size_t i, int /*thread*/) {
-        static_cast<void>(
-            jobs[i].operation.compile_ahead(jobs[i].solutions, {}, jobs[i].search_inputs));
+        static_cast<void>(jobs[i].operation.compile_ahead(jobs[i].solutions));
     });
 }
 
 /// Problems share most kernels, and a thread that wants one which another is compiling only waits.
 std::vector<CompileJob> one_job_for_each_instance(const std::vector<CompileJob>& jobs) {
     std::vector<CompileJob> distinct;
-    std::set<std::tuple<bool, std::size_t, std::string>> seen;
+    std::set<std::pair<bool, std::string>> seen;
     for (const CompileJob& job : jobs) {
         for (const std::string& solution : job.solutions) {
             // A solution's name starts with its instance's, which a `+` ends.
             const std::string instance = solution.substr(0, solution.find('+'));
-            if (!seen.emplace(job.is_fused, job.search_inputs.size(), instance).second) continue;
-            distinct.push_back({.operation = job.operation,
-                                .is_fused = job.is_fused,
-                                .solutions = {solution},
-                                .search_inputs = job.search_inputs});
+            if (!seen.emplace(job.problem->is_fused, instance).second) continue;
+            distinct.push_back(
+                {.problem = job.problem, .operation = job.operation, .solutions = {solution}});
         }
     }
     return distinct;
@@ -175,15 +166,21 @@ std::vector<CompileJob> one_job_for_each_instance(const std::vector<CompileJob>&
 }  // namespace
 
 void compile_for(const std::vector<Problem>& problems, const BenchmarkOptions& options) {
-    std::vector<std::vector<CompileJob>> needs(problems.size());
+    std::vector<std::optional<CompileJob>> needs(problems.size());
     // More threads than cores, since many of them wait for the same kernel.
     run_jobs(problems.size(), 4 * host_cores(),
              [&](std::size_t i, int /*thread*/) { needs[i] = plan_ahead(problems[i], options); });
     std::vector<CompileJob> jobs;
-    for (const auto& need : needs) std::ranges::copy(need, std::back_inserter(jobs));
+    for (const auto& need : needs) {
+        if (need) jobs.push_back(*need);
+    }
     run_compile_jobs(one_job_for_each_instance(jobs));
-    // What is left are the helper kernels that only some problems and splits need.
+    // What is left are the helper kernels that only some problems and splits need,
     run_compile_jobs(jobs);
+    // and those with which a search stands in for an epilogue.
+    for (const CompileJob& job : jobs) {
+        static_cast<void>(job.operation.compile_for_search(search_options(*job.problem)));
+    }
 }
 
 OurPlan untuned_plan(const Problem& problem) {
@@ -201,9 +198,7 @@ OurPlan tuned_plan(const Problem& problem, const BenchmarkOptions& options,
     }
     if (!options.tunes) return untuned_plan(problem);
 
-    // The race runs with warm caches, so the search does too.
-    const TuneResult result =
-        checked(operation.find_fastest({.inputs = search_inputs(problem), .rotating_bytes = 0}));
+    const TuneResult result = checked(operation.find_fastest(search_options(problem)));
     const std::string key = checked(operation.results_key()).problem;
     for (const TuningTrial& trial : result.trials) {
         trials.push_back({.key = key,

@@ -96,6 +96,38 @@ TEST_F(BenchmarkProgram, CanOnlyFillTheCache) {
                                     [](const auto& entry) { return entry.is_regular_file(); }));
 }
 
+TEST_F(BenchmarkProgram, SearchesAFusedProblemAfterThePlainOneWithKernelsCompiledEarlier) {
+    // Few kernels take channels as odd as these.
+    write_text(directory / "miopen-resnet50.txt",
+               "MIOpenDriver conv -n 1 -c 3 -H 3 -W 3 -k 5 -y 1 -x 1 -F 1\n");
+    const ScopedVariable cache("WAVETILE_CACHE_DIR", (directory / "cache").c_str());
+    const ScopedVariable results("WAVETILE_TUNING_FILE", path.c_str());
+    const auto run_with = [&](const std::string& arguments) {
+        const DriverRun run = run_program(
+            BENCHMARK,
+            "--set resnet50,resnet50-fused --no-peer --seconds-per-problem 0 --workloads " +
+                directory.string() + arguments);
+        EXPECT_EQ(run.exit_status, 0) << run;
+    };
+    const auto chosen_by = [&](const std::string& arguments) {
+        run_with(arguments + " --csv " + (directory / "out.csv").string());
+        std::vector<std::string> column;
+        for (const Row& row : rows()) column.push_back(row.at("chosen_by"));
+        return column;
+    };
+    const auto cached_kernels = [&] {
+        return std::ranges::distance(
+            std::filesystem::directory_iterator(directory / "cache/kernels"));
+    };
+    // This run also compiles the GEMM that measures the floor.
+    EXPECT_THAT(chosen_by(" --no-tuning"), ElementsAre("estimate", "estimate"));
+    run_with(" --compile-only");
+    const auto compiled = cached_kernels();
+    EXPECT_THAT(chosen_by(""), ElementsAre("tuning", "tuning"));
+    EXPECT_EQ(cached_kernels(), compiled);
+    EXPECT_THAT(chosen_by(""), ElementsAre("stored", "stored"));
+}
+
 TEST_F(BenchmarkProgram, ListsWhatTheFilterLeaves) {
     const DriverRun run =
         bench("--set gemm-fp8,gemm-unaligned --benchmark_list_tests --benchmark_filter=8192|.nt/");

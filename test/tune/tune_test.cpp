@@ -369,7 +369,7 @@ TEST_F(Tuning, ASearchRefusesInputsThatTheEpilogueCannotHave) {
     };
     const OnlineInput bias = per_column<f32>(nullptr);
     EXPECT_TRUE(fails_with(search({bias}), StatusCode::invalid_argument, "reads 2 tensors"));
-    EXPECT_TRUE(fails_with(search({bias, OnlineInput::of_bytes(&bias, 3, std::nullopt)}),
+    EXPECT_TRUE(fails_with(search({bias, OnlineInput::of_layout(3, std::nullopt)}),
                            StatusCode::invalid_argument, "inputs[1] has elements of 3 bytes"));
 }
 

@@ -47,11 +47,6 @@ struct OnlineProblem {
     OnlineTypes types;
     /// The caller's first tensor is the second operand, as in the weight gradient.
     bool exchanges_operands = false;
-
-    /// Where the functor lies in the kernel's `Extras`.
-    int state_offset() const {
-        return max(call.companion_count(), 1) * static_cast<int>(sizeof(Companion));
-    }
 };
 
 }  // namespace detail
@@ -71,8 +66,8 @@ public:
         Array<Byte, detail::max_companions * sizeof(detail::Companion) + detail::most_state_bytes>
             extras{};
         if (!tensors.state.empty()) {
-            std::memcpy(&extras[problem_->state_offset()], tensors.state.data(),
-                        tensors.state.size());
+            std::memcpy(&extras[detail::state_offset(problem_->call.companion_count())],
+                        tensors.state.data(), tensors.state.size());
         }
         detail::Call bound = call();
         bound.extras = extras.begin();
@@ -193,14 +188,10 @@ public:
     }
 
     /// Compiles these solutions on all cores, so that planning them is quick. One that fails to
-    /// compile is reported when it is planned. With `search_inputs` they are compiled instead for a
-    /// search that is given those as `TuneOptions::inputs`.
-    Status compile_ahead(const std::vector<std::string>& solutions, const PlanOptions& options = {},
-                         const std::vector<OnlineInput>& search_inputs = {}) const {
-        auto task = task_for(options);
-        if (task && !search_inputs.empty()) {
-            task = detail::StandInEpilogue(search_inputs).replacing_that_of(*task);
-        }
+    /// compile is reported when it is planned.
+    Status compile_ahead(const std::vector<std::string>& solutions,
+                         const PlanOptions& options = {}) const {
+        const auto task = task_for(options);
         if (!task) return task.status();
         std::vector<detail::KernelRequest> requests;
         for (const std::string& name : solutions) {
@@ -209,6 +200,14 @@ public:
         }
         detail::OnlineKernels::shared().compile_ahead(requests, task->state.device.target);
         return {};
+    }
+
+    /// Compiles all that `find_fastest` would with these options, however long that takes. It
+    /// launches nothing.
+    Status compile_for_search(const TuneOptions& options = {}) const {
+        const auto task = task_for({.alignment = options.alignment});
+        if (!task) return task.status();
+        return detail::Tuner(*task, options).only_compile();
     }
 
     /// The `device` and `problem` of its entry in a results file, from a search that is given all
@@ -246,7 +245,8 @@ private:
                                 .input_count = static_cast<int>(epilogue.inputs.size()),
                                 .wants_where = epilogue.wants_where};
         problem.call = call;
-        problem.call.extras_bytes = problem.state_offset() + epilogue.state_bytes;
+        problem.call.extras_bytes =
+            detail::state_offset(call.companion_count()) + epilogue.state_bytes;
         return OnlineOperation(std::move(problem));
     }
 

@@ -38,9 +38,7 @@ public:
         }
         task.call.input_count = input_count();
         task.call.wants_where = false;
-        // Even the extras of no inputs have room for one companion.
-        task.call.extras_bytes = static_cast<int>(sizeof(Extras<Identity, float, float>) +
-                                                  sizeof(Companion) * max(input_count() - 1, 0));
+        task.call.extras_bytes = state_offset(input_count());
         return task;
     }
 
@@ -95,7 +93,8 @@ private:
 
     Result<EpilogueText> text(int output_bytes) const {
         if (inputs_.empty()) return text_of<Identity>();
-        std::string types, parameters, sum = "sum";
+        std::vector<std::string> types;
+        std::string parameters, sum = "sum";
         for (int i = 0; i < input_count(); ++i) {
             const char* type = type_of_width(inputs_[i].element_bytes, output_bytes);
             if (type == nullptr) {
@@ -103,13 +102,13 @@ private:
                                        inputs_[i].element_bytes);
             }
             const std::string name = "input" + std::to_string(i);
-            types.append(i == 0 ? "wavetile::" : ", wavetile::").append(type);
+            types.emplace_back(type);
             parameters.append(", auto ").append(name);
             sum.append(" + static_cast<decltype(sum)>(").append(name).append(")");
         }
         return EpilogueText{.type = "StandIn",
-                            .source = "struct StandIn { using Inputs = wavetile::Inputs<" + types +
-                                      ">; WAVETILE_DEVICE auto operator()(auto sum" + parameters +
+                            .source = "struct StandIn { using Inputs = " + inputs_text(types) +
+                                      "; WAVETILE_DEVICE auto operator()(auto sum" + parameters +
                                       ") const { return " + sum + "; } };"};
     }
 

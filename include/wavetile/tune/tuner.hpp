@@ -54,20 +54,11 @@ public:
 
     Result<TuneResult> run() {
         if (!(options_.seconds >= 0)) return Status::invalid("seconds must be at least 0");
-        auto task = stand_in_.replacing_that_of(given_);
-        if (!task) return task.status();
-        task_ = *std::move(task);
-        task_.call = PlanState::as_planned(task_.call, plan_options_);
-
-        const auto trusted = trusted_offer();
-        if (!trusted) return trusted.status();
-        std::vector<Offer> offers = usable_offers(plan_options_);
-        if (!offers.empty()) {
-            const double hopeless = hopeless_ratio * offers.front().strategy.cycles;
-            std::erase_if(offers,
-                          [&](const Offer& offer) { return offer.strategy.cycles > hopeless; });
-        }
-        compile(*trusted, offers);
+        // The rest of the time is for running them.
+        constexpr double compiling_share = 0.75;
+        const auto field = compiled_field(after(compiling_share));
+        if (!field) return field.status();
+        const std::vector<Offer>& offers = field->offers;
 
         auto tensors =
             ScratchTensors::make(task_.call.tensors, kind_of(task_.state.operation.input),
@@ -86,7 +77,7 @@ public:
             WAVETILE_TRY(contest.rerun_leaders());
         }
 
-        const auto reference = contestant(*trusted);
+        const auto reference = contestant(field->trusted);
         if (!reference) return reference.status();
         const auto winner = contest.winner(*reference);
         if (!winner) return winner.status();
@@ -98,7 +89,15 @@ public:
         return TuneResult{.best = best, .trials = std::move(trials)};
     }
 
+    Status only_compile() { return compiled_field(Deadline::max()).status(); }
+
 private:
+    /// What a search runs.
+    struct Field {
+        Offer trusted;
+        std::vector<Offer> offers;
+    };
+
     /// The cost model errs by less than this, so what it rates so far behind is not even compiled.
     static constexpr double hopeless_ratio = 4;
 
@@ -129,16 +128,29 @@ private:
         return offers;
     }
 
-    void compile(const Offer& trusted, const std::vector<Offer>& offers) const {
+    /// It puts the stand-in into `task_` first. Some of the field may miss the deadline.
+    Result<Field> compiled_field(Deadline deadline) {
+        auto task = stand_in_.replacing_that_of(given_);
+        if (!task) return task.status();
+        task_ = *std::move(task);
+        task_.call = PlanState::as_planned(task_.call, plan_options_);
+
+        const auto trusted = trusted_offer();
+        if (!trusted) return trusted.status();
+        std::vector<Offer> offers = usable_offers(plan_options_);
+        if (!offers.empty()) {
+            const double hopeless = hopeless_ratio * offers.front().strategy.cycles;
+            std::erase_if(offers,
+                          [&](const Offer& offer) { return offer.strategy.cycles > hopeless; });
+        }
+
         std::vector<KernelRequest> requests;
-        append_requests(task_, trusted.kernel, trusted.strategy, requests);
+        append_requests(task_, trusted->kernel, trusted->strategy, requests);
         for (const Offer& offer : offers) {
             append_requests(task_, offer.kernel, offer.strategy, requests);
         }
-        // The rest of the time is for running them.
-        constexpr double compiling_share = 0.75;
-        OnlineKernels::shared().compile_ahead(requests, task_.state.device.target,
-                                              after(compiling_share));
+        OnlineKernels::shared().compile_ahead(requests, task_.state.device.target, deadline);
+        return Field{.trusted = *trusted, .offers = std::move(offers)};
     }
 
     bool is_compiled(const Offer& offer) const {

@@ -203,9 +203,7 @@ private:
         TuneOptions search{.workspace_limit = options_.workspace_limit,
                            .alignment = options_.alignment};
         for (const Input& input : inputs_) {
-            // The search reads tensors of its own, so any address will do but null, which is
-            // absent.
-            search.inputs.push_back(OnlineInput::of_bytes(&input, input.bytes, input.strides));
+            search.inputs.push_back(OnlineInput::of_layout(input.bytes, input.strides));
         }
         const TuneResult tuned = require(operation_.find_fastest(search));
         return require(operation_.solution_named(tuned.best.solution, options_));

@@ -33,7 +33,7 @@ GivenOptions parse_benchmark_words(Words words) {
          {"--peer-choices", "FILE", "Keep the peer's winners there, and reuse them"},
          {"--peer-threads", "COUNT", "For building the peer's plans; by default one a core"},
          {"--seconds-per-problem", "S", "The length of a race; by default 0.1"},
-         {"--rest", "S", "Idle time before each turn of a race; by default 0.006"},
+         {"--rest", "S", "Idle time before each turn of a race; by default 0.02"},
          {"--csv", "FILE", "Write a row for each problem"},
          {"--trials", "FILE", "Write a row for each solution that the tuner tried"},
          {"--target", "NAME", "The chip to emulate; on a GPU, the chip it must be"}},

@@ -24,8 +24,8 @@ struct BenchmarkOptions {
     std::string peer_choices_path;
     int peer_threads = 1;
     double seconds_per_problem = 0.1;
-    /// About three times a turn, which keeps an H100 below its power limit.
-    double rest_seconds = 0.006;
+    /// About five times a turn. With a third of that, one side's turns slow the other's on an H100.
+    double rest_seconds = 0.02;
     std::string csv_path;
     std::string trials_path;
     std::optional<Target> target;

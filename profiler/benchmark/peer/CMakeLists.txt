@@ -7,9 +7,12 @@ find_path(CUBLASLT_INCLUDE_DIR cublasLt.h
   HINTS ENV CUBLAS_ROOT ${CUBLAS_ROOT} ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES include)
 find_library(CUBLASLT_LIBRARY NAMES cublasLt libcublasLt.so.${CUDAToolkit_VERSION_MAJOR}
   HINTS ENV CUBLAS_ROOT ${CUBLAS_ROOT} ${CUDAToolkit_LIBRARY_DIR} PATH_SUFFIXES lib lib64)
-if(NOT CUDNN_INCLUDE_DIR OR NOT CUDNN_LIBRARY OR NOT CUBLASLT_INCLUDE_DIR OR NOT CUBLASLT_LIBRARY)
+find_library(CUBLAS_LIBRARY NAMES cublas libcublas.so.${CUDAToolkit_VERSION_MAJOR}
+  HINTS ENV CUBLAS_ROOT ${CUBLAS_ROOT} ${CUDAToolkit_LIBRARY_DIR} PATH_SUFFIXES lib lib64)
+if(NOT CUDNN_INCLUDE_DIR OR NOT CUDNN_LIBRARY OR NOT CUBLASLT_INCLUDE_DIR OR NOT CUBLASLT_LIBRARY
+   OR NOT CUBLAS_LIBRARY)
   message(STATUS "wavetile-benchmark will have no peer: that needs cuDNN (CUDNN_ROOT) and "
-                 "cuBLASLt (CUBLAS_ROOT)")
+                 "cuBLAS with cuBLASLt (CUBLAS_ROOT)")
   return()
 endif()
 
@@ -17,6 +20,7 @@ add_library(wavetile_peer STATIC
   choices.cpp cublaslt.cpp cudnn.cpp cudnn_backend.cpp cudnn_legacy.cpp nvidia_peer.cpp search.cpp)
 target_include_directories(wavetile_peer SYSTEM PRIVATE
   "${CUDNN_INCLUDE_DIR}" "${CUBLASLT_INCLUDE_DIR}")
-target_link_libraries(wavetile_peer PRIVATE wavetile_bench "${CUDNN_LIBRARY}" "${CUBLASLT_LIBRARY}")
+target_link_libraries(wavetile_peer PRIVATE
+  wavetile_bench "${CUDNN_LIBRARY}" "${CUBLASLT_LIBRARY}" "${CUBLAS_LIBRARY}")
 wavetile_unity_build(wavetile_peer)
 wavetile_warnings(wavetile_peer)

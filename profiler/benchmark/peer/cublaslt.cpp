@@ -1,5 +1,6 @@
-// cuBLASLt's candidates for a GEMM: all that its heuristic offers.
+// cuBLASLt's candidates for a GEMM: all that its heuristic offers, and cuBLAS's own choice.
 #include <cublasLt.h>
+#include <cublas_v2.h>
 
 #include <cstdint>
 #include <map>
@@ -40,6 +41,20 @@ cudaDataType cublas_type(const std::string& name) {
     return types.at(name);
 }
 
+cublasComputeType_t compute_type_of(const std::string& input) {
+    if (input == "i8") return CUBLAS_COMPUTE_32I;
+    return input == "tf32" ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+}
+
+/// What makes the transpose of a matrix that is stored in this order.
+cublasOperation_t operation_on(MatrixOrder order) {
+    return order == MatrixOrder::row_major ? CUBLAS_OP_N : CUBLAS_OP_T;
+}
+
+Long leading_stride(const GemmProblem::Matrix& matrix, MatrixOrder order) {
+    return order == MatrixOrder::row_major ? matrix.row_stride : matrix.column_stride;
+}
+
 /// cuBLASLt is column-major, so it sees a row-major matrix as the transpose.
 Shared<cublasLtMatrixLayout_t> stored_layout(const GemmProblem::Matrix& matrix, MatrixOrder order,
                                              const std::string& type) {
@@ -47,7 +62,7 @@ Shared<cublasLtMatrixLayout_t> stored_layout(const GemmProblem::Matrix& matrix, 
     auto layout =
         cublas_owned(cublasLtMatrixLayoutCreate, cublasLtMatrixLayoutDestroy, cublas_type(type),
                      by_rows ? matrix.columns : matrix.rows, by_rows ? matrix.rows : matrix.columns,
-                     by_rows ? matrix.row_stride : matrix.column_stride);
+                     leading_stride(matrix, order));
     if (matrix.batch > 1) {
         set_attribute<std::int32_t>(cublasLtMatrixLayoutSetAttribute, layout,
                                     CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT,
@@ -64,20 +79,17 @@ struct Matmul {
     explicit Matmul(const GemmWorkload& gemm)
         : is_integer(gemm.types.input == "i8"),
           writes_sums(gemm.types.output == (is_integer ? "i32" : "f32")),
+          compute_type(compute_type_of(gemm.types.input)),
           a(stored_layout(gemm.problem.b(gemm.b_order), gemm.b_order, gemm.types.input)),
           b(stored_layout(gemm.problem.a(gemm.a_order), gemm.a_order, gemm.types.input)),
           d(stored_layout(gemm.problem.d(MatrixOrder::row_major), MatrixOrder::row_major,
                           gemm.types.output)) {
-        const cublasComputeType_t real =
-            gemm.types.input == "tf32" ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
         // Fast accumulation of 8-bit floats stays off, as is the default.
-        operation = cublas_owned(cublasLtMatmulDescCreate, cublasLtMatmulDescDestroy,
-                                 is_integer ? CUBLAS_COMPUTE_32I : real,
+        operation = cublas_owned(cublasLtMatmulDescCreate, cublasLtMatmulDescDestroy, compute_type,
                                  is_integer ? CUDA_R_32I : CUDA_R_32F);
         const auto transpose = [&](cublasLtMatmulDescAttributes_t name, MatrixOrder order) {
-            set_attribute<std::int32_t>(
-                cublasLtMatmulDescSetAttribute, operation, name,
-                order == MatrixOrder::row_major ? CUBLAS_OP_N : CUBLAS_OP_T);
+            set_attribute<std::int32_t>(cublasLtMatmulDescSetAttribute, operation, name,
+                                        operation_on(order));
         };
         transpose(CUBLASLT_MATMUL_DESC_TRANSA, gemm.b_order);
         transpose(CUBLASLT_MATMUL_DESC_TRANSB, gemm.a_order);
@@ -94,6 +106,7 @@ struct Matmul {
     bool is_integer;
     /// The output has the type of the sums.
     bool writes_sums;
+    cublasComputeType_t compute_type;
     Shared<cublasLtMatrixLayout_t> a, b, d;
     Shared<cublasLtMatmulDesc_t> operation;
 };
@@ -121,7 +134,14 @@ std::string algorithm_name(const cublasLtMatmulAlgo_t& algorithm) {
 class CublasLt final : public VendorLibrary {
 public:
     explicit CublasLt(Stream stream)
-        : stream_(stream), handle_(cublas_owned(cublasLtCreate, cublasLtDestroy)) {}
+        : stream_(stream),
+          handle_(cublas_owned(cublasLtCreate, cublasLtDestroy)),
+          blas_(cublas_owned(cublasCreate, cublasDestroy)) {
+        check_cublas(cublasSetStream(blas_.get(), stream), "setting the stream");
+        check_cublas(
+            cublasSetMathMode(blas_.get(), CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+            "setting the math mode");
+    }
 
     std::vector<Candidate> candidates(const Problem& problem, const ProblemTensors& tensors,
                                       Workspace workspace) const override {
@@ -143,10 +163,34 @@ public:
             all.push_back({.name = algorithm_name(found.algo),
                            .prepare = [call](int /*thread*/) -> Call { return call; }});
         }
+        const Call call = blas_call(*problem.gemm(), matmul, tensors, workspace);
+        all.push_back({.name = "cublasGemmEx", .prepare = [call](int /*thread*/) { return call; }});
         return all;
     }
 
 private:
+    /// What most programs call. It can choose a kernel that the heuristic does not offer.
+    Call blas_call(const GemmWorkload& gemm, const Matmul& matmul, const ProblemTensors& tensors,
+                   Workspace workspace) const {
+        const GemmProblem::Matrix a = gemm.problem.b(gemm.b_order);
+        const GemmProblem::Matrix b = gemm.problem.a(gemm.a_order);
+        const GemmProblem::Matrix d = gemm.problem.d(MatrixOrder::row_major);
+        const cudaDataType input = cublas_type(gemm.types.input);
+        const cudaDataType output = cublas_type(gemm.types.output);
+        return [=, handle = blas_.get(), a_order = gemm.b_order, b_order = gemm.a_order] {
+            if (d.batch > 1) throw Failure("cublasGemmEx takes no batch");
+            check_cublas(cublasSetWorkspace(handle, workspace.data, workspace.bytes),
+                         "setting the workspace");
+            check_cublas(
+                cublasGemmEx_64(handle, operation_on(a_order), operation_on(b_order), d.columns,
+                                d.rows, b.columns, matmul.alpha(), tensors.second.device, input,
+                                leading_stride(a, a_order), tensors.first.device, input,
+                                leading_stride(b, b_order), &Matmul::beta, tensors.output, output,
+                                d.row_stride, matmul.compute_type, CUBLAS_GEMM_DEFAULT),
+                "running cublasGemmEx");
+        };
+    }
+
     std::vector<cublasLtMatmulHeuristicResult_t> suggestions(const Matmul& matmul,
                                                              std::size_t workspace_bytes) const {
         const auto preference =
@@ -172,6 +216,7 @@ private:
 
     Stream stream_;
     Shared<cublasLtHandle_t> handle_;
+    Shared<cublasHandle_t> blas_;
 };
 
 }  // namespace

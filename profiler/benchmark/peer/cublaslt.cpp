@@ -1,11 +1,13 @@
-// cuBLASLt's candidates for a GEMM: all that its heuristic offers, and cuBLAS's own choice.
+// cuBLASLt's candidates for a GEMM: what its heuristic offers, variations, and cuBLAS's own choice.
 #include <cublasLt.h>
 #include <cublas_v2.h>
 
 #include <cstdint>
 #include <map>
+#include <set>
 
 #include "benchmark/peer/library.hpp"
+#include "host/tensors.hpp"
 
 namespace wavetile::profiler {
 
@@ -131,6 +133,52 @@ std::string algorithm_name(const cublasLtMatmulAlgo_t& algorithm) {
            setting<std::uint32_t>(algorithm, CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION);
 }
 
+/// The values that an algorithm lists under a capability, or else 0, which means none.
+std::vector<std::uint32_t> capability(const cublasLtMatmulAlgo_t& algorithm,
+                                      cublasLtMatmulAlgoCapAttributes_t name) {
+    std::size_t bytes = 0;
+    cublasLtMatmulAlgoCapGetAttribute(&algorithm, name, nullptr, 0, &bytes);
+    if (bytes == 0) return {0};
+    std::vector<std::uint32_t> values(bytes / sizeof(std::uint32_t));
+    check_cublas(cublasLtMatmulAlgoCapGetAttribute(&algorithm, name, values.data(), bytes, &bytes),
+                 "reading capability " + std::to_string(name));
+    return values;
+}
+
+/// An algorithm with each of its tiles, stages and orders of blocks. Not all of them exist.
+std::vector<cublasLtMatmulAlgo_t> variations_of(cublasLtMatmulAlgo_t algorithm) {
+    const auto set = [&](cublasLtMatmulAlgoConfigAttributes_t name, std::uint32_t value) {
+        return cublasLtMatmulAlgoConfigSetAttribute(&algorithm, name, &value, sizeof(value)) ==
+               CUBLAS_STATUS_SUCCESS;
+    };
+    std::vector<cublasLtMatmulAlgo_t> all;
+    for (const std::uint32_t tile : capability(algorithm, CUBLASLT_ALGO_CAP_TILE_IDS)) {
+        for (const std::uint32_t stages : capability(algorithm, CUBLASLT_ALGO_CAP_STAGES_IDS)) {
+            for (const std::uint32_t swizzle : {0, 1}) {
+                if (set(CUBLASLT_ALGO_CONFIG_TILE_ID, tile) &&
+                    set(CUBLASLT_ALGO_CONFIG_STAGES_ID, stages) &&
+                    set(CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING, swizzle)) {
+                    all.push_back(algorithm);
+                }
+            }
+        }
+    }
+    return all;
+}
+
+/// Whether every row of every matrix starts on a multiple of 16 bytes, as Hopper's kernels need.
+bool is_aligned(const GemmWorkload& gemm) {
+    const auto has_aligned_rows = [](Long stride, const std::string& type) {
+        return stride * element_type_named(type).facts.bytes % widest_access_bytes == 0;
+    };
+    const GemmProblem& problem = gemm.problem;
+    return has_aligned_rows(leading_stride(problem.a(gemm.a_order), gemm.a_order),
+                            gemm.types.input) &&
+           has_aligned_rows(leading_stride(problem.b(gemm.b_order), gemm.b_order),
+                            gemm.types.input) &&
+           has_aligned_rows(problem.d(MatrixOrder::row_major).row_stride, gemm.types.output);
+}
+
 class CublasLt final : public VendorLibrary {
 public:
     explicit CublasLt(Stream stream)
@@ -149,9 +197,11 @@ public:
         workspace.bytes = min(workspace.bytes, std::size_t{1} << 30);
         const Matmul matmul(*problem.gemm());
         std::vector<Candidate> all;
-        for (const cublasLtMatmulHeuristicResult_t& found : suggestions(matmul, workspace.bytes)) {
-            if (found.state != CUBLAS_STATUS_SUCCESS) continue;
-            const auto call = [this, matmul, tensors, workspace, algorithm = found.algo] {
+        std::vector<cublasLtMatmulAlgo_t> algorithms = suggestions(matmul, workspace.bytes);
+        // The older kernels that take such a problem are few enough to try in all their forms.
+        if (!is_aligned(*problem.gemm())) algorithms = with_variations(matmul, algorithms);
+        for (const cublasLtMatmulAlgo_t& algorithm : algorithms) {
+            const auto call = [this, matmul, tensors, workspace, algorithm] {
                 check_cublas(
                     cublasLtMatmul(handle_.get(), matmul.operation.get(), matmul.alpha(),
                                    tensors.second.device, matmul.a.get(), tensors.first.device,
@@ -160,7 +210,7 @@ public:
                                    workspace.bytes, stream_),
                     "running an algorithm");
             };
-            all.push_back({.name = algorithm_name(found.algo),
+            all.push_back({.name = algorithm_name(algorithm),
                            .prepare = [call](int /*thread*/) -> Call { return call; }});
         }
         const Call call = blas_call(*problem.gemm(), matmul, tensors, workspace);
@@ -191,8 +241,8 @@ private:
         };
     }
 
-    std::vector<cublasLtMatmulHeuristicResult_t> suggestions(const Matmul& matmul,
-                                                             std::size_t workspace_bytes) const {
+    std::vector<cublasLtMatmulAlgo_t> suggestions(const Matmul& matmul,
+                                                  std::size_t workspace_bytes) const {
         const auto preference =
             cublas_owned(cublasLtMatmulPreferenceCreate, cublasLtMatmulPreferenceDestroy);
         set_attribute<std::uint64_t>(cublasLtMatmulPreferenceSetAttribute, preference,
@@ -211,7 +261,31 @@ private:
                                            preference.get(), most, found.data(), &count),
             "asking its heuristic");
         found.resize(count);
-        return found;
+        std::vector<cublasLtMatmulAlgo_t> algorithms;
+        for (const cublasLtMatmulHeuristicResult_t& result : found) {
+            if (result.state == CUBLAS_STATUS_SUCCESS) algorithms.push_back(result.algo);
+        }
+        return algorithms;
+    }
+
+    /// `suggested`, and then each other form of them that takes the problem.
+    std::vector<cublasLtMatmulAlgo_t> with_variations(
+        const Matmul& matmul, const std::vector<cublasLtMatmulAlgo_t>& suggested) const {
+        std::vector<cublasLtMatmulAlgo_t> all = suggested;
+        std::set<std::string> names;
+        for (const cublasLtMatmulAlgo_t& algorithm : suggested)
+            names.insert(algorithm_name(algorithm));
+        for (const cublasLtMatmulAlgo_t& algorithm : suggested) {
+            for (const cublasLtMatmulAlgo_t& variation : variations_of(algorithm)) {
+                if (!names.insert(algorithm_name(variation)).second) continue;
+                cublasLtMatmulHeuristicResult_t result{};
+                const cublasStatus_t status = cublasLtMatmulAlgoCheck(
+                    handle_.get(), matmul.operation.get(), matmul.a.get(), matmul.b.get(),
+                    matmul.d.get(), matmul.d.get(), &variation, &result);
+                if (status == CUBLAS_STATUS_SUCCESS) all.push_back(variation);
+            }
+        }
+        return all;
     }
 
     Stream stream_;

@@ -213,8 +213,9 @@ public:
             all.push_back({.name = algorithm_name(algorithm),
                            .prepare = [call](int /*thread*/) -> Call { return call; }});
         }
-        const Call call = blas_call(*problem.gemm(), matmul, tensors, workspace);
-        all.push_back({.name = "cublasGemmEx", .prepare = [call](int /*thread*/) { return call; }});
+        const auto prepare = [call = blas_call(*problem.gemm(), matmul, tensors, workspace)](
+                                 int /*thread*/) { return call; };
+        all.push_back({.name = "cublasGemmEx", .prepare = prepare});
         return all;
     }
 
@@ -273,8 +274,9 @@ private:
         const Matmul& matmul, const std::vector<cublasLtMatmulAlgo_t>& suggested) const {
         std::vector<cublasLtMatmulAlgo_t> all = suggested;
         std::set<std::string> names;
-        for (const cublasLtMatmulAlgo_t& algorithm : suggested)
+        for (const cublasLtMatmulAlgo_t& algorithm : suggested) {
             names.insert(algorithm_name(algorithm));
+        }
         for (const cublasLtMatmulAlgo_t& algorithm : suggested) {
             for (const cublasLtMatmulAlgo_t& variation : variations_of(algorithm)) {
                 if (!names.insert(algorithm_name(variation)).second) continue;

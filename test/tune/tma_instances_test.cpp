@@ -168,6 +168,30 @@ TEST_F(TmaInstances, BlocksWithNoStepsFinish) {
     }
 }
 
+TEST_F(TmaInstances, HeldResultsLeaveThoughNoStepsFollow) {
+    const Long rows = Long{64} * (device().compute_units + 1);
+    // No tap reaches the odd pixels, of which one block has two tiles.
+    const Family backward{"tma_wgmma_f16_64x64x64_s4_knn", backward_data};
+    const ConvProblem<3> strided{.batch = 1,
+                                 .in_channels = 64,
+                                 .out_channels = 8,
+                                 .input = {1, 1, 2 * rows},
+                                 .filter = {1, 1, 1},
+                                 .stride = {1, 1, 2}};
+    EXPECT_TRUE(Trial(backward.bind(strided))
+                    .passes_planned({.split = Split::none, .instance = backward.instance}));
+
+    // The one tile that is left over has too few steps for every block to get a share.
+    const Family plain{"tma_wgmma_f16_64x64x64_s4_kkn", forward};
+    const ConvProblem<3> deep{.batch = 1,
+                              .in_channels = 512,
+                              .out_channels = 64,
+                              .input = {1, 1, rows},
+                              .filter = {1, 1, 1}};
+    EXPECT_TRUE(Trial(plain.bind(deep))
+                    .passes_planned({.split = Split::stream_k, .instance = plain.instance}));
+}
+
 TEST_F(TmaInstances, TheCostModelSharesOutTheDepthOnlyOfFewTiles) {
     const auto favourite_parts = [](const GemmProblem& problem) {
         const auto gemm =

@@ -13,16 +13,18 @@ struct BoxSide {
     Array<BoxCoordinates, max_axes> steps;
     bool has_one_axis;
 
+    /// The side has at most `axes`.
+    template <int axes = max_axes>
     WAVETILE_HOST_DEVICE constexpr BoxCoordinates move(BoxCoordinates from, int index) const {
         // The usual case needs no division.
-        if (has_one_axis) {
+        if (axes == 1 || has_one_axis) {
             WAVETILE_UNROLL
             for (int i = 0; i < from.size(); ++i) from[i] += index * steps[0][i];
             return from;
         }
-        const auto digits = indexer.split<max_axes>(index).digits;
+        const auto digits = indexer.split<axes>(index).digits;
         WAVETILE_UNROLL
-        for (int axis = 0; axis < max_axes; ++axis) {
+        for (int axis = 0; axis < axes; ++axis) {
             WAVETILE_UNROLL
             for (int i = 0; i < from.size(); ++i) from[i] += digits[axis] * steps[axis][i];
         }
@@ -37,12 +39,12 @@ struct BoxMap {
     /// Indexed by `Side`.
     Array<BoxSide, 3> sides;
 
-    WAVETILE_HOST_DEVICE constexpr BoxCoordinates at(int batch, int row) const {
-        return sides[row_side].move(sides[batch_side].move(origin, batch), row);
-    }
-
+    /// For a tiled map, whose sides have no more axes than the matrix's `shape`.
+    template <MatrixShape shape>
     WAVETILE_HOST_DEVICE constexpr BoxCoordinates at(int batch, int row, int column) const {
-        return sides[column_side].move(at(batch, row), column);
+        const BoxCoordinates matrix = sides[batch_side].move<shape.batch_axes>(origin, batch);
+        const BoxCoordinates line = sides[row_side].move<shape.row_axes>(matrix, row);
+        return sides[column_side].move<shape.column_axes>(line, column);
     }
 };
 

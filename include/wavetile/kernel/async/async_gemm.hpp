@@ -129,14 +129,13 @@ private:
         if constexpr (can_store_boxes) {
             BoxStore<Sums, instance, Extras, data_registers - Loop::sum_registers> boxes(job, patch,
                                                                                          group);
-            for_each_work<instance>(job.schedule, [&](const Work& work, bool is_last) {
+            const auto multiply_and_take = [&](const Work& work, bool is_last) {
                 const int steps = work.end_step - work.first_step;
                 loop.run(sums, ring, steps, [&](int step) {
                     const int box_step =
                         boxes.send_if_due(step, Relay::shared_steps(steps, is_last));
                     return min(box_step, relay.attend(step, steps, is_last));
                 });
-                boxes.send_the_rest();
                 if (!is_left_with_results()) return;
                 if (job.boxes.carrier != BoxOutput::Carrier::none && work.slot < 0) {
                     boxes.take(sums, arguments.extras,
@@ -149,8 +148,12 @@ private:
                     shuffle(work);
                     boxes.forget_results();
                 }
+            };
+            // Held boxes leave during the next tile's steps, unless there will be none. One call
+            // serves both such cases, since each inlined copy adds a sixth to the compile time.
+            for_each_work<instance>(job.schedule, multiply_and_take, [&](bool is_last) {
+                if (is_last || job.schedule.steps == 0) boxes.send_the_rest();
             });
-            boxes.send_the_rest();
             boxes.drain();
         } else {
             for_each_work<instance>(job.schedule, [&](const Work& work, bool is_last) {

@@ -68,7 +68,7 @@ private:
         const BoxMap& map = job_.boxes.map;
         // Nothing hides the time that a block's last boxes take, so even this arithmetic counts.
         BoxCoordinates at{corner.column, corner.row, corner.batch};
-        if (!job_.boxes.is_plain) at = map.at(corner.batch, corner.row, corner.column);
+        if (!job_.boxes.is_plain) at = map.at<shape>(corner.batch, corner.row, corner.column);
         if (arch::elect_one()) arch::store_box(memory, map.tensor_map, map.mode, at);
         half_of_patch_ ^= 1;
     }

@@ -55,7 +55,8 @@ public:
     }
 
     /// Spreads the held boxes over a tile's steps. All blocks finish their tiles together, and
-    /// their stores would otherwise hold up their loads. Returns the step at which the next is due.
+    /// their stores would otherwise hold up their loads. Returns the step at which the next is due,
+    /// which is before `steps` unless none is left.
     WAVETILE_DEVICE int send_if_due(int step, int steps) {
         WAVETILE_NO_UNROLL
         while (next_box_ < boxes) {

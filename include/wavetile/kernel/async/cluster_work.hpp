@@ -23,21 +23,28 @@ struct ClusterPlace {
 
 /// Calls `visit(work, is_last)` on each of this cluster's items, with this block's steps of it.
 /// Blocks stay resident and go round the ring from one tile to the next, so loading never pauses
-/// while a tile is stored.
+/// while a tile is stored. `after_item(is_last)` follows every item, even one that has no work.
 template <GemmInstance instance>
-WAVETILE_DEVICE void for_each_work(const Schedule& schedule, auto visit) {
+WAVETILE_DEVICE void for_each_work(const Schedule& schedule, auto visit, auto after_item) {
     constexpr int blocks = cluster_blocks(instance);
     bool is_odd_round = false;
     for (int item = arch::block_index() / blocks; item < schedule.items();
          item += schedule.workers, is_odd_round = !is_odd_round) {
-        Work work = schedule.work(item);
-        if (work.is_empty()) continue;
-        work.is_reversed = schedule.alternates && is_odd_round && work.slot < 0;
-        if constexpr (instance.depth_parts > 1) {
-            work = work.part(ClusterPlace<instance>::depth_part(), instance.depth_parts);
+        const bool is_last = item + schedule.workers >= schedule.items();
+        if (Work work = schedule.work(item); !work.is_empty()) {
+            work.is_reversed = schedule.alternates && is_odd_round && work.slot < 0;
+            if constexpr (instance.depth_parts > 1) {
+                work = work.part(ClusterPlace<instance>::depth_part(), instance.depth_parts);
+            }
+            visit(work, is_last);
         }
-        visit(work, item + schedule.workers >= schedule.items());
+        after_item(is_last);
     }
+}
+
+template <GemmInstance instance>
+WAVETILE_DEVICE void for_each_work(const Schedule& schedule, auto visit) {
+    for_each_work<instance>(schedule, visit, [](bool /*is_last*/) {});
 }
 
 }  // namespace wavetile::detail

@@ -106,9 +106,9 @@ private:
                 for (int box = 0; box < count; ++box) {
                     const int column =
                         tile.column * instance.n + (first + box) * output_box_columns;
-                    arch::load_box<1>(memory + box * input_box_bytes, output.input_map,
-                                      output.map.mode, output.map.at(tile.batch, row, column),
-                                      full);
+                    arch::load_box<1>(
+                        memory + box * input_box_bytes, output.input_map, output.map.mode,
+                        output.map.at<instance.output.shape>(tile.batch, row, column), full);
                 }
             });
         }
